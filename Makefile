@@ -1,0 +1,45 @@
+# Every target does its own set-up, inside $(VENV) and build/.
+VENV ?= .venv
+PYTHON ?= python3
+PY := $(VENV)/bin/python
+C_SOURCES := $(wildcard src/*.c src/*/*.c src/*/*/*.c)
+C_HEADERS := $(wildcard src/*.h src/*/*.h src/*/*/*.h)
+OLD_PILLOWS := $(addprefix build/pillow/,10.4.0 11.3.0 12.1.1 12.3.0)
+
+.PHONY: demo test build lint test-python clean
+.DEFAULT_GOAL := demo
+
+demo: $(VENV)/.has-demo build
+	PYTHONPATH=. $(PY) examples/demo.py
+
+test: lint test-c test-python
+
+test-python: $(VENV)/.has-test build $(OLD_PILLOWS)
+	$(PY) -m pytest $(ARGS)
+
+lint: $(VENV)/.has-test
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy resizefast $(wildcard bench examples)
+
+build: build/.extension
+
+clean:
+	rm -rf build resizefast/_engine/_native.*.so
+
+build/.extension: $(VENV)/.has-build setup.py $(C_SOURCES) $(C_HEADERS)
+	RESIZEFAST_STRICT=1 $(PY) setup.py -q build_ext --inplace --force
+	@touch $@
+
+$(PY):
+	$(PYTHON) -m venv $(VENV)
+
+.PRECIOUS: $(VENV)/.has-%
+$(VENV)/.has-%: requirements/%.txt | $(PY)
+	$(PY) -m pip install -q -r $<
+	@touch $@
+
+build/pillow/%: | $(PY)
+	$(PY) -m pip install -q --no-deps --target $@ pillow==$*
+
+include $(wildcard make/*.mk)
