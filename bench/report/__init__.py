@@ -1,0 +1,1 @@
+"""Results in, pages out. Nothing here measures."""

@@ -1,0 +1,92 @@
+"""The charts, as SVG. They have a white ground so that they read on dark pages too."""
+
+import io
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from bench.report.document import Figure, times
+from bench.report.figures import FASTEST, headline_cases, scaling_cases, standings
+from bench.results import Results
+
+OURS, WIN, LOSS, UNLIKE, INK = "#0b5cad", "#5b9bd5", "#d1483f", "#c2c8d0", "#1c2430"
+PEER_COLOURS = ("#e08a1e", "#8c564b", "#2ca02c", "#9467bd", "#d1483f", "#17becf", "#7f7f7f", "#bcbd22")
+STYLE: Any = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "font.size": 9.5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "resizefast",
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def _svg(canvas: Any, file_name: str, description: str) -> Figure:
+    file = io.BytesIO()
+    canvas.savefig(file, format="svg", facecolor="white", metadata=dict.fromkeys(("Date", "Creator", "Type", "Format")))
+    return Figure(file_name, file.getvalue(), description)
+
+
+def _plain_log_ticks(axis: Any) -> None:
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+@matplotlib.rc_context(STYLE)
+def speed(results: Results) -> Figure:
+    title, cases = headline_cases(results)
+    rows = standings(cases)
+    canvas = Canvas(figsize=(9.5, 1.3 + 0.27 * len(rows)), layout="constrained")
+    axes = canvas.subplots()
+    labels = []
+    for y, row in enumerate(rows):
+        colour = UNLIKE if row.unlike else LOSS if row.mean < 1 else OURS if row.peer == FASTEST else WIN
+        axes.barh(y, row.mean - 1, left=1, height=0.7, color=colour)
+        axes.plot([min(row.ratios), max(row.ratios)], [y, y], color=INK, linewidth=0.8, marker="|", markersize=5)
+        beside = {"xycoords": ("axes fraction", "data"), "va": "center", "ha": "right"}
+        axes.annotate(times(row.mean), (1.1, y), color=LOSS if row.mean < 1 else INK, weight="bold", **beside)
+        count = f" ({len(row.ratios)} of {len(cases)})" if len(row.ratios) < len(cases) else ""
+        labels.append(f"{row.peer}, {row.unlike}{count}" if row.unlike else f"{row.peer}{count}")
+    axes.axvline(1, color=INK, linewidth=1)
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    _plain_log_ticks(axes.xaxis)
+    axes.set_yticks(range(len(rows)), labels)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.set_xlabel("Their time over ours. Bar: geometric mean. Line: worst to best case. Grey: other work.", size=8.5)
+    machine = f"{results.machine.get('CPU', '')}, {results.machine.get('ISA', '')}"
+    axes.set_title(f"{title} ({len(cases)}), {machine}", size=8.5, loc="right")
+    canvas.suptitle("How many times faster resizefast is than", weight="bold", size=12, x=0.01, ha="left")
+    return _svg(canvas, "speed.svg", "Each library's time over resizefast's")
+
+
+@matplotlib.rc_context(STYLE)
+def scaling(results: Results) -> Figure:
+    cases = scaling_cases(results)
+    canvas = Canvas(figsize=(9.5, 3.6), layout="constrained")
+    time_axes, memory_axes = canvas.subplots(1, 2)
+    timings = {name: timing for _, case in cases for name, timing in case.timings.items()}
+    for index, (name, timing) in enumerate(timings.items()):
+        style = {
+            "color": (OURS, INK)[index % 2] if timing.ours else PEER_COLOURS[(index - 2) % len(PEER_COLOURS)],
+            "linewidth": 2.4 if timing.ours else 1.2,
+            "linestyle": ":" if timing.unlike else "-",
+            "marker": ".",
+        }
+        timed = {count / 1e6: 1e3 * case.timings[name].us / count for count, case in cases if name in case.timings}
+        time_axes.plot(list(timed), list(timed.values()), label=name + "*" * bool(timing.unlike), **style)
+        weighed = {count / 1e6: case.peak_bytes[name] / 1e6 for count, case in cases if case.peak_bytes.get(name)}
+        memory_axes.plot(list(weighed), list(weighed.values()), **style)
+    for axes, title in ((time_axes, "Nanoseconds per source pixel"), (memory_axes, "Peak MB, result included")):
+        axes.set(title=title, xlabel="Source megapixels")
+        if any(len(line.get_xdata()) for line in axes.lines):
+            axes.set(xscale="log", yscale="log")
+            _plain_log_ticks(axes.xaxis)
+            _plain_log_ticks(axes.yaxis)
+        axes.grid(color="#e4e8ed")
+    canvas.legend(loc="outside right center", frameon=False)
+    return _svg(canvas, "scaling.svg", "Time per pixel and peak memory against size")

@@ -1,0 +1,58 @@
+"""Figures derived from many cases."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from bench.results import CaseResult, Results
+
+FASTEST = "Fastest peer of each case"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A peer's time over ours, case by case."""
+
+    peer: str
+    ours: str
+    unlike: str
+    ratios: list[float]
+
+    @property
+    def mean(self) -> float:
+        return geometric_mean(self.ratios)
+
+
+def standings(cases: Sequence[CaseResult]) -> list[Standing]:
+    """The fastest peer first, then each peer. Cases in which a peer's work differs are kept apart."""
+    ratios: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    for case in cases:
+        if case.lead and case.first_of_ours:
+            ratios[FASTEST, case.first_of_ours, ""].append(case.lead)
+        for name, timing in case.timings.items():
+            if ratio := case.ratio(name, timing.versus):
+                ratios[name, timing.versus, timing.unlike].append(ratio)
+    found = [Standing(*key, values) for key, values in ratios.items()]
+    return sorted(found, key=lambda standing: (bool(standing.unlike), standing.peer != FASTEST, standing.mean))
+
+
+def headline_cases(results: Results) -> tuple[str, list[CaseResult]]:
+    """The title and cases of the first suite that has a peer."""
+    return next(((suite.title, suite.cases) for suite in results.suites if standings(suite.cases)), ("", []))
+
+
+def weakest(results: Results, least_side: int = 0) -> list[tuple[float, CaseResult]]:
+    """Cases by their lead over the fastest peer, worst first. With `least_side`, plain resizes only."""
+    cases = [c for c in results.cases if not least_side or (c.job and min(c.job.shape[:2]) >= least_side)]
+    return sorted(((case.lead, case) for case in cases if case.lead), key=lambda pair: pair[0])
+
+
+def scaling_cases(results: Results) -> list[tuple[int, CaseResult]]:
+    """The cases that differ only in size, each with its number of source pixels."""
+    cases = [case for suite in results.suites if suite.name == "scaling" for case in suite.cases if case.timings]
+    return [(case.job.shape[0] * case.job.shape[1], case) for case in cases if case.job]
+
+
+def over_limit(case: CaseResult) -> float | None:
+    return case.timings[case.first_of_ours].us / case.limit.us if case.limit and case.first_of_ours else None

@@ -1,0 +1,13 @@
+PILLOW_SIMD ?= build/pillow-simd
+
+.PHONY: bench
+
+bench: $(VENV)/.has-bench build $(if $(filter x86_64,$(shell uname -m)),$(PILLOW_SIMD))
+	PILLOW_SIMD=$(PILLOW_SIMD) $(PY) -m bench $(ARGS)
+
+# The harness's own tests and type checks import these packages.
+lint test-python: $(VENV)/.has-bench
+
+# Its package is named PIL, so it lives outside the environment. If it does not build, the report lists it as missing.
+$(PILLOW_SIMD): | $(VENV)/.has-bench
+	-CC="$(CC) -mavx2" $(PY) -m pip install -q --no-deps --no-cache-dir --target $@ pillow-simd
