@@ -27,7 +27,7 @@ build: build/.extension
 clean:
 	rm -rf build resizefast/_engine/_native.*.so
 
-build/.extension: $(VENV)/.has-build setup.py $(C_SOURCES) $(C_HEADERS)
+build/.extension: setup.py $(C_SOURCES) $(C_HEADERS) | $(VENV)/.has-build
 	RESIZEFAST_STRICT=1 $(PY) setup.py -q build_ext --inplace --force
 	@touch $@
 

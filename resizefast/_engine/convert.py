@@ -1,0 +1,33 @@
+"""The float stage: what each byte of each channel becomes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from resizefast._engine import native
+from resizefast._engine.native import ffi, lib
+
+_TYPES = {"float32": lib.RF_FLOAT32, "float16": lib.RF_FLOAT16, "bfloat16": lib.RF_BFLOAT16}
+
+
+class Convert:
+    """Holds a C object, so it does not pickle.
+
+    `table` has 256 results for each channel, in any dtype of the right width: its bits are the truth. The kernels
+    compute float32(v * gain), less float32(mean), over float32(std) instead, if that proves to give the same bits.
+    """
+
+    __slots__ = ("_owner", "address", "channels", "uses_formula")
+
+    def __init__(self, dtype: str, table: NDArray[Any], gain: ArrayLike, mean: ArrayLike, std: ArrayLike) -> None:
+        if table.ndim != 2 or table.shape[1] != 256 or table.itemsize != (4 if dtype == "float32" else 2):
+            raise ValueError(f"a {dtype} table has 256 columns of that width, not {table.shape} of {table.dtype}")
+        self.channels = len(table)
+        bits = np.ascontiguousarray(table).view(f"u{table.itemsize}").astype(np.uint32)
+        formula = np.empty((self.channels, 3))
+        formula[:, 0], formula[:, 1], formula[:, 2] = gain, mean, std
+        pointers = ffi.from_buffer("uint32_t[]", bits), ffi.from_buffer("double[]", formula)
+        convert = lib.rf_convert_new(native.isa, _TYPES[dtype], self.channels, *pointers)
+        self.address, self._owner = native.own(convert, lib.rf_convert_free)
+        self.uses_formula = bool(lib.rf_convert_uses_formula(convert))

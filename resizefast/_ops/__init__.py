@@ -1,0 +1,1 @@
+"""The library's own functions: arguments in, a request to the engine out."""

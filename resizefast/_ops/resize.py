@@ -1,0 +1,92 @@
+"""resize()."""
+
+from typing import Any, TypeVar
+
+from resizefast._adapters import BY_TYPE, adapter_for
+from resizefast._adapters.base import ONE_IMAGE
+from resizefast._engine import resample
+from resizefast._engine.view import MAX_SIDE, is_dense_interleaved
+from resizefast._ops import arguments, handover
+from resizefast._ops.arguments import SizeLike
+from resizefast._ops.method import method_for
+
+_Image = TypeVar("_Image")
+
+
+def resize(
+    img: _Image,
+    size: SizeLike,
+    interpolation: Any = "bilinear",
+    max_size: int | None = None,
+    antialias: bool | None = True,
+    *,
+    match: str | None = None,
+    layout: str | None = None,
+    alpha: bool | None = None,
+    out: _Image | None = None,
+    threads: int = 1,
+) -> _Image:
+    """Return `img` resized, with exactly the bytes of the library that `match` names.
+
+    Args:
+        img: An ndarray (HW or ...HWC), a tensor (HW or ...CHW) or a PIL image. The result is of the same kind.
+        size: (height, width), or one number for the shorter side.
+        interpolation: nearest, nearest-exact, box, bilinear, hamming, bicubic, lanczos, mks2013 or mks2021, or a
+            member of InterpolationMode or Image.Resampling. Filters take uint8; nearest takes any numbers.
+        max_size: A limit on the longer side, where `size` is one number or None.
+        antialias: False interpolates from 2 or 4 neighbours at any scale, as torchvision does.
+        match: "torchvision", "pillow" (the installed one), a release such as "pillow-12.3" or, for nearest,
+            "opencv" or "skimage". By default Pillow for PIL images, and torchvision for the rest.
+        layout: "HWC" or "CHW", where it is not the usual one for the type.
+        alpha: Whether the last of 2 or 4 channels weighs the others. By default only for RGBA and LA images.
+        out: Where to write the result, which is then returned.
+        threads: The most threads to use.
+    """
+    image: Any = img
+    adapter = BY_TYPE.get(type(image)) or adapter_for(image)
+    kind = adapter.KIND
+    method = method_for(kind, interpolation, antialias, match)
+    one_thread = (type(threads) is int and threads == 1) or arguments.thread_count(threads) == 1
+    weighs_by_alpha = False
+    if kind == "PIL image":
+        image.load()  # some formats know their mode only then
+        mode = image.mode
+        weighs_by_alpha = mode == "RGBA" or mode == "LA"
+        if (mode == "P" or mode == "1") and not method.picks:
+            method = method_for(kind, "nearest-exact", True, match)
+    elif kind == "tensor" and type(image).__name__ == "Mask" and not method.picks:
+        method = method_for(kind, "nearest", True, match)
+
+    pixels = adapter.read(image, layout, method.picks)
+    convention = method.convention
+    if kind == "PIL image" and not (pixels and convention):
+        return handover.to_pillow(image, size, max_size, method, alpha, out)
+    if pixels is None:
+        return handover.to_torchvision(image, size, max_size, method, layout, alpha, out)
+
+    source, offsets, source_owner = pixels
+    height, width, channels = source[2:5]
+    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= MAX_SIDE):
+        arguments.check_source(source)
+    new_height, new_width = size if type(size) is tuple and len(size) == 2 and max_size is None else (0, 0)
+    if not (type(new_height) is type(new_width) is int and 0 < new_height <= MAX_SIDE and 0 < new_width <= MAX_SIDE):
+        new_height, new_width = arguments.output_size(height, width, size, max_size)
+    if alpha is not None:
+        weighs_by_alpha = arguments.has_alpha(alpha, channels, weighs_by_alpha)
+    flags = resample.ALPHA if weighs_by_alpha and (new_height != height or new_width != width) else 0
+
+    if out is None:
+        target, target_offsets, owner = adapter.create(image, layout, new_height, new_width)
+    else:
+        target, target_offsets, owner = adapter.wrap(out, image, layout, new_height, new_width)
+    last = layout == "HWC" if layout else kind != "tensor"
+    if convention is None:
+        handover.values_to_pillow(source_owner, owner, last, method, weighs_by_alpha)
+    else:
+        wide_pixels = channels > 3 and (last or (kind == "tensor" and is_dense_interleaved(source)))
+        plan = convention.plan(height, width, new_height, new_width, wide_pixels)
+        if offsets is ONE_IMAGE and one_thread:
+            resample.run(source, target, plan, flags)
+        else:
+            resample.run_batch(source, offsets, target, target_offsets, plan, flags, int(threads))
+    return adapter.finish(owner, image) if out is None else out

@@ -1,0 +1,1 @@
+"""What the installed peers compute, and how to hand them work that we do not serve."""

@@ -1,0 +1,38 @@
+"""Builds the extension. With RESIZEFAST_STRICT=1, a compiler warning is an error."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from cffi import FFI
+from setuptools import setup
+
+CORE_HEADER = Path("src/include/resizefast.h")
+
+
+def binding():
+    headers = sorted(CORE_HEADER.parent.glob("*.h"), key=lambda header: (header != CORE_HEADER, header))
+    ffi = FFI()
+    for header in headers:
+        ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
+    # Contraction would fuse multiply-adds on some CPUs only, and so change the weights.
+    flags = ["-std=c11", "-O3", "-g0", "-ffp-contract=off", "-fvisibility=hidden", "-Wall"]
+    if os.environ.get("RESIZEFAST_STRICT") == "1":
+        flags += ["-Wextra", "-Wno-missing-field-initializers", "-Wno-unused-parameter", "-Werror"]
+    ffi.set_source(
+        "resizefast._engine._native",
+        "".join(f'#include "{header.name}"\n' for header in headers),
+        sources=sorted(path.as_posix() for path in Path("src").rglob("*.c")),
+        depends=sorted(path.as_posix() for path in Path("src").rglob("*.h")),
+        include_dirs=[CORE_HEADER.parent.as_posix()],
+        libraries=[] if sys.platform == "win32" else ["m"],
+        extra_compile_args=flags,
+        py_limited_api=True,
+    )
+    return ffi
+
+
+# cffi runs this file again to fetch the binding.
+if __name__ == "__main__":
+    setup(cffi_modules=["setup.py:binding"], options={"bdist_wheel": {"py_limited_api": "cp310"}})

@@ -1,0 +1,58 @@
+/* One axis of a resize, as data:  output i = clip((half + sum of weight * source pixel) >> shift). */
+#ifndef RF_AXIS_H
+#define RF_AXIS_H
+
+#include "../common.h"
+
+/* Output i reads count[i] pixels from start[i]. Neither end of the windows ever moves back.
+ *
+ * A weight is  65536 * high + low  with both limbs int16; `high` is NULL where all would be zero.
+ * Output i's limbs begin at i * stride. One zero stands before them, and zeros follow up to
+ * taps + 1, so that a kernel may take them in pairs of either alignment. */
+struct rf_axis {
+    int taps; /* the longest window */
+    int shift;
+    int stride;
+    const int32_t *start, *count; /* NULL for the identity; picking rules have only `start` */
+    const int16_t *low, *high;
+    size_t bytes;
+};
+
+/* Leaves every pixel where it is, for any length. */
+extern const rf_axis rf_identity;
+
+static inline int rf_start(const rf_axis *axis, int i) {
+    return axis->start ? axis->start[i] : i;
+}
+
+static inline int rf_count(const rf_axis *axis, int i) {
+    return axis->count ? axis->count[i] : 1;
+}
+
+static inline int rf_end(const rf_axis *axis, int i) {
+    return rf_start(axis, i) + rf_count(axis, i);
+}
+
+/* Where to begin pairing source pixels for outputs [first, first + count). At even ratios all
+ * inner windows have the middle one's alignment, and this choice saves each of them a pair. */
+static inline int rf_pair_origin(const rf_axis *axis, int first, int count) {
+    int start = rf_start(axis, first);
+    return start - ((start ^ rf_start(axis, first + count / 2)) & 1);
+}
+
+typedef struct {
+    const int16_t *low, *high;
+    int taps, shift;
+} rf_window;
+
+/* Output i's weights, after `lead` (0 or 1) zeros. */
+static inline rf_window rf_window_of(const rf_axis *axis, int i, int lead) {
+    ptrdiff_t at = (ptrdiff_t)i * axis->stride - lead;
+    return (rf_window){axis->low + at, axis->high ? axis->high + at : NULL, rf_count(axis, i) + lead, axis->shift};
+}
+
+static inline int32_t rf_weight(const rf_window *window, int tap) {
+    return window->low[tap] + (window->high ? window->high[tap] * 65536 : 0);
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* Feeds the horizontal pass with strips: source rows, or the results of a vertical pass that runs first. */
+#ifndef RF_FEED_H
+#define RF_FEED_H
+
+#include "reader.h"
+
+typedef struct {
+    rf_reader reader;
+    int left, width;     /* the source columns that the tile needs */
+    const rf_axis *down; /* NULL unless it runs first */
+    rf_layout layout;    /* of the rows that come out */
+    ptrdiff_t readable;
+    uint8_t *slots;
+    size_t slot_bytes;
+    /* Only for the vertical pass: */
+    const uint8_t **window_rows;
+    int chunk; /* columns that the reader takes at a time */
+    uint8_t *staged;
+} rf_feed;
+
+void rf_feed_init(rf_feed *feed, rf_tile *tile, const rf_axis *down);
+
+/* `wanted` lists the rows of this strip, of which `count` matter, and then those of the next. */
+void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, const uint8_t **rows);
+
+/* Row y of a vertical pass whose source is read in place, with its planes `plane_pitch` apart. */
+void rf_feed_row(const rf_feed *feed, int y, uint8_t *to, ptrdiff_t plane_pitch);
+
+#endif

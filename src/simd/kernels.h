@@ -1,0 +1,111 @@
+/* The kernels of a resize. scalar.c defines their results; every other set gives the same bytes. */
+#ifndef RF_KERNELS_H
+#define RF_KERNELS_H
+
+#include "../resize/axis.h"
+
+enum {
+    RF_MOST_CHANNELS = 4, /* in one run through the kernels */
+    RF_MOST_STRIP_ROWS = 16,
+    RF_BLOCK = 16,       /* bytes in the narrowest vector */
+    RF_SHUFFLE_ROWS = 4, /* that share one walk through a shuffle */
+    RF_LANE_PERIOD = 48  /* a multiple of every channel count and of every vector's floats */
+};
+
+/* Channel c of pixel x lies offset[c] + x * step bytes from a row's pointer. A step of 1 means
+ * planes. Otherwise the step is at most 4, and the offsets are below it. */
+typedef struct {
+    int channels, step;
+    ptrdiff_t offset[RF_MOST_CHANNELS];
+} rf_layout;
+
+static inline int rf_planes(const rf_layout *layout) {
+    return layout->step == 1 ? layout->channels : 1;
+}
+
+static inline ptrdiff_t rf_plane_offset(const rf_layout *layout, int plane) {
+    return layout->step == 1 ? layout->offset[plane] : 0;
+}
+
+/* The horizontal pass over outputs [first, first + count) of an axis.
+ *
+ * It writes "groups": each holds `group_rows` rows of results, at `value_bytes` for each value of
+ * the row, in a format that only the same set's `down` reads. Value (x, c) has the index
+ * x * channels + c or, with `plane_values`, c * plane_values + x. Each plane (or the whole row)
+ * has room for a multiple of 16 values. */
+typedef struct {
+    const rf_axis *axis;
+    int first, count;
+    rf_layout source;
+    int origin;         /* the source pixel that row pointers point at */
+    ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
+    int plane_values;
+    void *plan; /* the set's own */
+} rf_across;
+
+/* Copies  to[k] = from[mask[k]]  for k < length. */
+typedef struct {
+    uint8_t mask[RF_BLOCK];
+    ptrdiff_t from;
+    int32_t to, length;
+} rf_shuffle_step;
+
+/* The first `whole` steps may read and write a whole block; later ones only their own bytes. */
+typedef struct {
+    const rf_shuffle_step *steps;
+    int count, whole;
+} rf_shuffle;
+
+/* Value i of a row uses lane i % RF_LANE_PERIOD, and becomes table[table_at + v]. With
+ * `use_formula`, that is also  y = fma(v, gain, v * gain_rest) - mean,  fma(y, scale, y * scale_rest),
+ * rounded to `type`. */
+typedef struct {
+    float gain[RF_LANE_PERIOD], gain_rest[RF_LANE_PERIOD], mean[RF_LANE_PERIOD];
+    float scale[RF_LANE_PERIOD], scale_rest[RF_LANE_PERIOD];
+    int32_t table_at[RF_LANE_PERIOD];
+    const uint32_t *table;
+    rf_float_type type;
+    bool use_formula;
+} rf_lanes;
+
+/* `n` bytes of pixels with 2 or 4 channels (then `alpha` is `from`), or of one plane (channels = 1).
+ * `to` may be `from`. */
+typedef void rf_alpha_kernel(uint8_t *to, const uint8_t *from, const uint8_t *alpha, size_t n, int channels);
+
+/* No kernel needs alignment of an image, or touches a byte of one outside the range that it is given. */
+typedef struct {
+    rf_isa isa;
+    int strip_rows, group_rows, value_bytes;
+
+    /* Takes what `across` needs from the arena, and fills it unless the arena is full. May be NULL. */
+    void (*plan_across)(rf_across *job, rf_arena *arena);
+
+    /* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then as many again
+     * that are worth a prefetch; `groups` holds enough for a whole strip. */
+    void (*across)(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups);
+
+    /* Filters values [at, at + n) of the groups that a window covers; `at` is a multiple of 16, and
+     * 256 bytes past them may be read. With `spread`, a zero byte follows every third result. */
+    void (*down)(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window, bool spread);
+
+    /* Filters bytes [at, at + n) of plain rows. `rows` has one readable row more than the window. */
+    void (*down_first)(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, const rf_window *window);
+
+    /* Up to RF_SHUFFLE_ROWS rows. */
+    void (*shuffle)(const rf_shuffle *shuffle, uint8_t *const *to, const uint8_t *const *from, int rows);
+
+    rf_alpha_kernel *premultiply, *unpremultiply;
+    void (*convert)(uint8_t *to, const uint8_t *from, size_t n, const rf_lanes *lanes);
+} rf_kernels;
+
+/* NULL for a set that this build lacks. */
+const rf_kernels *rf_kernels_for(rf_isa isa);
+
+extern const rf_kernels rf_kernels_scalar, rf_kernels_avx2, rf_kernels_avx512, rf_kernels_neon;
+
+static inline void rf_shuffle_exactly(const rf_shuffle *shuffle, int first, uint8_t *to, const uint8_t *from) {
+    for (const rf_shuffle_step *step = shuffle->steps + first; step < shuffle->steps + shuffle->count; step++)
+        for (int k = 0; k < step->length; k++) to[step->to + k] = from[step->from + step->mask[k]];
+}
+
+#endif

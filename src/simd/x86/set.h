@@ -1,0 +1,19 @@
+/* The x86 kernels, written once. Include a vector layer first. */
+#include "../kernels.h"
+#include "across.h"
+#include "down.h"
+#include "rows.h"
+
+#define X86_KERNELS(set)             \
+    {.isa = (set),                   \
+     .strip_rows = STRIP,            \
+     .group_rows = 2,                \
+     .value_bytes = 4,               \
+     .plan_across = plan_columns,    \
+     .across = across_columns,       \
+     .down = down,                   \
+     .down_first = down_first,       \
+     .shuffle = shuffle,             \
+     .premultiply = premultiply,     \
+     .unpremultiply = unpremultiply, \
+     .convert = convert}

@@ -1,0 +1,95 @@
+/* The vector layer of the AVX2 set. A vector is LANES independent 16-byte lanes. */
+#ifndef RF_VEC_AVX2_H
+#define RF_VEC_AVX2_H
+
+#include <immintrin.h>
+
+#include "../../common.h"
+
+#define TARGET __attribute__((target("avx2,fma,f16c")))
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define V(operation) _mm256_##operation
+#define V_BITS(operation) _mm256_##operation##_si256
+
+typedef __m256i vec;
+typedef __m256 vec_float;
+enum { LANES = 2, VEC_BYTES = 32, VEC_INTS = 8 };
+
+INLINE vec v_load(const void *from) {
+    return _mm256_loadu_si256(from);
+}
+
+INLINE void v_store(void *to, vec value) {
+    _mm256_storeu_si256(to, value);
+}
+
+INLINE vec v_load_part(const void *from, size_t bytes) {
+    uint8_t copy[VEC_BYTES] = {0};
+    memcpy(copy, from, bytes);
+    return v_load(copy);
+}
+
+INLINE void v_store_part(void *to, vec value, size_t bytes) {
+    memcpy(to, &value, bytes);
+}
+
+INLINE vec v_each_lane(__m128i lane) {
+    return _mm256_broadcastsi128_si256(lane);
+}
+
+/* Lane i is the block at rows[4 * i] + at. */
+INLINE vec v_load_lanes(const uint8_t *const *rows, ptrdiff_t at) {
+    vec first = _mm256_castsi128_si256(_mm_loadu_si128((const void *)(rows[0] + at)));
+    return _mm256_inserti128_si256(first, _mm_loadu_si128((const void *)(rows[4] + at)), 1);
+}
+
+/* sum + a0 * b0 + a1 * b1, for the two int16 of each int32. */
+INLINE vec v_multiply_add(vec sum, vec a, vec b) {
+    return _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
+}
+
+/* Lane j of to[i] is lane i of from[j]. */
+INLINE void v_transpose_lanes(vec *to, const vec *from) {
+    to[0] = _mm256_inserti128_si256(from[0], _mm256_castsi256_si128(from[1]), 1);
+    to[1] = _mm256_permute2x128_si256(from[0], from[1], 0x31);
+}
+
+/* Packing four vectors takes a lane of each in turn. This puts the bytes back in order. */
+INLINE vec v_unscramble(vec packed) {
+    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+/* The same for three vectors, with 12 bytes to a lane. */
+INLINE vec v_unscramble_three(vec packed) {
+    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 0, 5, 2, 6, 0));
+}
+
+INLINE bool v_all_ones(vec value) {
+    return _mm256_testc_si256(value, _mm256_set1_epi8(-1));
+}
+
+INLINE vec v_zero_bytes_to_255(vec value) {
+    return _mm256_or_si256(value, _mm256_cmpeq_epi8(value, _mm256_setzero_si256()));
+}
+
+INLINE vec v_load_bytes_as_ints(const uint8_t *from) {
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+}
+
+INLINE vec v_look_up(const uint32_t *table, vec index) {
+    return _mm256_i32gather_epi32((const int *)table, index, 4);
+}
+
+INLINE vec v_float_bits(vec_float value) {
+    return _mm256_castps_si256(value);
+}
+
+INLINE void v_store_low_halves(void *to, vec value) {
+    _mm_storeu_si128(to, _mm_packus_epi32(_mm256_castsi256_si128(value), _mm256_extracti128_si256(value, 1)));
+}
+
+INLINE void v_store_float16(void *to, vec_float value) {
+    _mm_storeu_si128(to, _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+}
+
+#endif
