@@ -134,4 +134,5 @@ def main(arguments: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # not every locale has µ
     sys.exit(main(sys.argv[1:]))

@@ -21,6 +21,10 @@ class Job:
     frames: int = 1
     threads: int = 1
 
+    def __post_init__(self) -> None:
+        if min(*self.shape, *self.size, self.frames, self.threads) < 1:
+            raise ValueError(f"a job's lengths and counts start at 1: {self!r}")
+
     @property
     def reduces(self) -> bool:
         return self.size[0] < self.shape[0] or self.size[1] < self.shape[1]

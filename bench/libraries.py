@@ -177,37 +177,40 @@ def _pic_scale(job: Job, source: Source) -> Call:
     return lambda: plan.resize(image)
 
 
-def _opencv(flags: dict[str, str], job: Job, source: Source) -> Call:
+def _opencv_with(flag: str, job: Job, source: Source) -> Call:
     import cv2
 
-    resize, image, size, flag = cv2.resize, source.array, job.size_wh, getattr(cv2, _pick(job, **flags))
-    return lambda: resize(image, size, interpolation=flag)
+    resize, image, size, interpolation = cv2.resize, source.array, job.size_wh, getattr(cv2, f"INTER_{flag}")
+    return lambda: resize(image, size, interpolation=interpolation)
 
 
-for _name, _filter, _flag in (
-    ("nearest", "nearest", "INTER_NEAREST"),
-    ("nearest-exact", "nearest", "INTER_NEAREST_EXACT"),
-    ("linear", "bilinear", "INTER_LINEAR"),
-    ("cubic", "bicubic", "INTER_CUBIC"),
-    ("lanczos", "lanczos", "INTER_LANCZOS4"),
-):
-    library(f"OpenCV-{_name}", "opencv-python-headless", unlike=_skips_pixels)(
-        functools.partial(_opencv, {_filter: _flag})
-    )
+@library("OpenCV", "opencv-python-headless", unlike=_skips_pixels)
+def _opencv(job: Job, source: Source) -> Call:
+    flag = _pick(job, nearest="NEAREST", bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
+    return _opencv_with(flag, job, source)
+
+
+@library("OpenCV-exact", "opencv-python-headless")
+def _opencv_exact(job: Job, source: Source) -> Call:
+    return _opencv_with(_pick(job, nearest="NEAREST_EXACT"), job, source)
 
 
 @library("OpenCV-area", "opencv-python-headless", unlike=lambda job: "box filter")
 def _opencv_area(job: Job, source: Source) -> Call:
     if not job.widens_filter:
         raise Unable("only for antialiased reductions")
-    return _opencv({job.filter: "INTER_AREA"}, job, source)
+    return _opencv_with("AREA", job, source)
+
+
+def _other_filter(job: Job) -> str:
+    return "other filter" if job.widens_filter or job.filter == "bicubic" else _ignores_alpha(job)
 
 
 def _read_scikit_image(result: Any) -> Any:
     return np.rint(as_array(result)).astype(np.uint8)
 
 
-@library("scikit-image", "scikit-image", read=_read_scikit_image, unlike=lambda job: "splines, Gaussian antialias")
+@library("scikit-image", "scikit-image", read=_read_scikit_image, unlike=_other_filter)
 def _scikit_image(job: Job, source: Source) -> Call:
     from skimage.transform import resize
 

@@ -39,10 +39,17 @@ def build_flags(folder: Path, pattern: str) -> str:
     return " ".join(dict.fromkeys(words)) or "not recorded in the binary"
 
 
+def setup_flags(setup: Path) -> str:
+    """Our binary has no debug information to tell its flags, so they are read where they are set."""
+    listed = re.search(r"flags = \[(.*?)\]", setup.read_text(encoding="utf-8"), re.DOTALL) if setup.exists() else None
+    return " ".join(re.findall(r'"(.+?)"', listed[1])) if listed else ""
+
+
 def describe() -> dict[str, str]:
     resizefast = importlib.import_module("resizefast")
     info, folder = resizefast.info(), Path(resizefast.__path__[0])
     revision = output_of("git", "-C", folder, "describe", "--always", "--dirty")
+    compiler = build_flags(folder, "**/_native*.so")
     facts = {
         "CPU": cpu_name(),
         "Logical CPUs": str(os.cpu_count()),
@@ -51,7 +58,7 @@ def describe() -> dict[str, str]:
         "Usable ISAs": ", ".join(info["isas"]),
         "System": f"{platform.system()} {platform.machine()}, Python {platform.python_version()}",
         "resizefast": f"{info['version']} {revision}".strip(),
-        "resizefast build": build_flags(folder, "**/_native*.so"),
+        "resizefast build": f"{compiler} {setup_flags(folder.parent / 'setup.py')}".strip(),
         "Date": date.today().isoformat(),
     }
     if pillow_simd_folder().is_dir():

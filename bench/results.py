@@ -51,16 +51,13 @@ class CaseResult(Record):
     name: str
     title: str
     timings: dict[str, Timing] = {}
+    first_of_ours: str = ""
     ratios: dict[str, tuple[str, str]] = {}
     job: Job | None = None
     limit: Limit | None = None
     peak_bytes: dict[str, Count] = {}
     skipped: str = ""
     failed: str = ""
-
-    @property
-    def first_of_ours(self) -> str | None:
-        return next((name for name, timing in self.timings.items() if timing.ours), None)
 
     @property
     def fastest_peer(self) -> str | None:

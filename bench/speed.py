@@ -28,11 +28,12 @@ def measure(
         result.failed = f"{type(error).__name__}: {error}"
     else:
         ours = [key for key in case.ours if key in calls]
+        result.first_of_ours = next(iter(ours), "")
         versus = {peer: mine for mine, peer in case.same_bytes.items()} | dict(case.versus)
         for key in ours:
             result.timings[key] = Timing(turns_us=turns[key], ours=True, wrong_values=wrong.get(key))
         for key in (key for key in calls if key not in ours):
-            mine = versus[key] if versus.get(key) in ours else next(iter(ours), "")
+            mine = versus[key] if versus.get(key) in ours else result.first_of_ours
             result.timings[key] = Timing(turns_us=turns[key], versus=mine, unlike=case.unlike.get(key, ""))
     return result, absent
 

@@ -32,6 +32,7 @@ def _svg(canvas: Any, file_name: str, description: str) -> Figure:
 
 
 def _plain_log_ticks(axis: Any) -> None:
+    axis.set_major_locator(LogLocator(subs=(1, 3)))
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_formatter(NullFormatter())
 
@@ -53,11 +54,12 @@ def speed(results: Results) -> Figure:
         labels.append(f"{row.peer}, {row.unlike}{count}" if row.unlike else f"{row.peer}{count}")
     axes.axvline(1, color=INK, linewidth=1)
     axes.set_xscale("log")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     _plain_log_ticks(axes.xaxis)
     axes.set_yticks(range(len(rows)), labels)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.set_xlabel("Their time over ours. Bar: geometric mean. Line: worst to best case. Grey: other work.", size=8.5)
+    axes.grid(axis="x", color="#e4e8ed")
+    axes.set_axisbelow(True)
     machine = f"{results.machine.get('CPU', '')}, {results.machine.get('ISA', '')}"
     axes.set_title(f"{title} ({len(cases)}), {machine}", size=8.5, loc="right")
     canvas.suptitle("How many times faster resizefast is than", weight="bold", size=12, x=0.01, ha="left")

@@ -99,7 +99,7 @@ def terminal(sections: Sequence[Section]) -> str:
 
 def duration(us: float) -> str:
     value, unit = (us, "µs") if us < 999.5 else (us / 1e3, "ms") if us < 999_500 else (us / 1e6, "s")
-    return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f} {unit}"
+    return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f}\N{NO-BREAK SPACE}{unit}"
 
 
 def times(ratio: float) -> str:

@@ -28,7 +28,7 @@ def standings(cases: Sequence[CaseResult]) -> list[Standing]:
     """The fastest peer first, then each peer. Cases in which a peer's work differs are kept apart."""
     ratios: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for case in cases:
-        if case.lead and case.first_of_ours:
+        if case.lead:
             ratios[FASTEST, case.first_of_ours, ""].append(case.lead)
         for name, timing in case.timings.items():
             if ratio := case.ratio(name, timing.versus):
@@ -48,6 +48,17 @@ def weakest(results: Results, least_side: int = 0) -> list[tuple[float, CaseResu
     return sorted(((case.lead, case) for case in cases if case.lead), key=lambda pair: pair[0])
 
 
+def closest_calls(results: Results) -> list[tuple[float, CaseResult, str, str]]:
+    """Each case's least ratio, with its peer and ours: the lead, or a peer against us on the same kind of input."""
+    found = []
+    for lead, case in weakest(results):
+        pairs = [(case.ratio(name, t.versus), name, t.versus) for name, t in case.timings.items() if not t.unlike]
+        pairs.append((lead, case.fastest_peer or "", case.first_of_ours))
+        ratio, peer, ours = min((ratio, peer, ours) for ratio, peer, ours in pairs if ratio)
+        found.append((ratio, case, peer, ours))
+    return sorted(found, key=lambda call: call[0])
+
+
 def scaling_cases(results: Results) -> list[tuple[int, CaseResult]]:
     """The cases that differ only in size, each with its number of source pixels."""
     cases = [case for suite in results.suites if suite.name == "scaling" for case in suite.cases if case.timings]
@@ -55,4 +66,5 @@ def scaling_cases(results: Results) -> list[tuple[int, CaseResult]]:
 
 
 def over_limit(case: CaseResult) -> float | None:
-    return case.timings[case.first_of_ours].us / case.limit.us if case.limit and case.first_of_ours else None
+    ours = case.timings.get(case.first_of_ours)
+    return ours.us / case.limit.us if ours and case.limit else None

@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from bench.report import charts
 from bench.report.document import Cell, Figure, Section, Table, duration, speed_up, times
-from bench.report.figures import headline_cases, over_limit, scaling_cases, standings, weakest
+from bench.report.figures import closest_calls, headline_cases, over_limit, scaling_cases, standings, weakest
 from bench.results import CaseResult, Difference, Results, SuiteResult
 
 
@@ -37,19 +37,23 @@ def _overview(results: Results, every_contender: bool) -> Section:
             rows.append([suite.title, str(len(ratios)), *spans, str(sum(ratio < 1 for ratio in ratios))])
     if rows:
         section.parts.append(Table(["Against the fastest peer", "Cases", "Geomean", "Worst", "Best", "Losses"], rows))
-        shown = [(lead, case) for rank, (lead, case) in enumerate(leads) if rank < 3 or lead < 1]
-        weak: list[list[Cell | str]] = [[c.title, c.fastest_peer or "", speed_up(lead)] for lead, c in shown]
-        section.parts.append(Table(["Every loss, or else the weakest cases", "Fastest peer", "Ratio"], weak))
+        weak: list[list[Cell | str]] = [
+            [case.title, peer, ours, speed_up(ratio)]
+            for rank, (ratio, case, peer, ours) in enumerate(closest_calls(results))
+            if rank < 3 or ratio < 1
+        ]
+        section.parts.append(Table(["Weakest cases, every loss included", "Peer", "Against", "Ratio"], weak))
     if every_contender and leads:
         section.parts.append(
-            "In the tables below, each cell has a contender's best time, and under it how far its median turn lay "
-            "above that (the spread). A peer's ratio is against resizefast on the same kind of input. Red is a loss "
-            "and yellow a lead under 1.15. An empty cell is a job that the library does not do."
+            "Below, a peer's cell has its ratio against resizefast on the same kind of input, its best time, and its "
+            "spread: how far its median turn lay above the best. Red is a loss and yellow a lead under 1.15. An empty "
+            "cell is a job that the library does not do. OpenCV runs the case's filter: INTER_LINEAR, CUBIC, LANCZOS4 "
+            "or NEAREST."
         )
     return section
 
 
-def standings_table(cases: Sequence[CaseResult]) -> Table:
+def _standings_table(cases: Sequence[CaseResult]) -> Table:
     rows: list[list[Cell | str]] = [
         [
             Cell(row.peer, row.unlike, "unlike" * bool(row.unlike)),
@@ -72,7 +76,7 @@ def _suite(suite: SuiteResult, every_contender: bool) -> Section:
     for case in cases:
         row: list[Cell | str] = [case.title, speed_up(case.lead, case.fastest_peer or "")]
         if not every_contender:
-            row.append(_timing(case, case.first_of_ours or ""))
+            row.append(_timing(case, case.first_of_ours))
         row += [further_ratio(case, label) for label in labels]
         rows.append(row + [_timing(case, name) for name in names])
     if rows:
@@ -82,7 +86,7 @@ def _suite(suite: SuiteResult, every_contender: bool) -> Section:
     if unlike and every_contender:
         section.parts.append(f"* Other work, so never counted as the fastest peer. {'. '.join(unlike)}.")
     if len(cases) > 1 and standings(cases) and suite.name == "core":
-        section.parts.append(standings_table(cases))
+        section.parts.append(_standings_table(cases))
     section.parts.extend(f"Not run: {c.title}: {c.skipped or c.failed}" for c in suite.cases if c.skipped or c.failed)
     return section
 
@@ -135,9 +139,9 @@ def _limit(results: Results) -> Section:
     cases = next(filter(None, suites), [])
     if not peaks or not cases:
         return section
-    rates = ", ".join(f"{name} {rate / 1e9:.0f}" for name, rate in peaks.products_per_second.items())
-    sizes = list(peaks.bytes_per_second.items())[::2]
-    reads = ", ".join(f"{_bytes(size)} {rate / 1e9:.0f}" for size, rate in sizes)
+    rates = ", ".join(f"{rate / 1e9:.0f} for {name}" for name, rate in peaks.products_per_second.items())
+    sizes = sorted(peaks.bytes_per_second.items())[::2]
+    reads = ", ".join(f"{rate / 1e9:.0f} at {_bytes(size)}" for size, rate in sizes)
     rows: list[list[Cell | str]] = [
         [case.title, duration(case.limit.multiply_us), duration(case.limit.read_us), times(over_limit(case) or 0)]
         for case in cases
@@ -149,7 +153,7 @@ def _limit(results: Results) -> Section:
             f"The limit is the longer of two times: the products of both passes at the peak of {peaks.instruction}, "
             "and one read of the source rows that are needed.",
             f"Measured peaks, in 10^9 products of a pixel and a 16-bit weight per second: {rates}. "
-            f"Reading, in GB/s by size: {reads}.",
+            f"Reading, in GB/s: {reads}.",
             Table(["Case", "Multiplying", "Reading", "Ours / limit"], rows),
         ]
     )

@@ -12,7 +12,7 @@ from bench.jobs import Source
 from bench.libraries import pillow_simd_image
 
 HEIGHT, WIDTH, SIDE = 375, 500, 224
-CROPS, JITTER = 32, 8
+CROPS, JITTER = 32, 12
 NEW, REPEATED = "resizefast-array", "resizefast-repeated"
 
 Cropper = Callable[[int, int, int, int, int], object]
@@ -20,7 +20,7 @@ Cropper = Callable[[int, int, int, int, int], object]
 Batch = list[tuple[int, int, int, int, int]]
 
 
-def batches(count: int, crop_jitter: int, side_jitter: int) -> list[Batch]:
+def batches(crop_jitter: int, side_jitter: int) -> list[Batch]:
     """RandomResizedCrop's draws, moved by a few pixels in each batch: new shapes, but about the same work."""
     draw = random.Random(0)
     shapes: list[tuple[int, int]] = []
@@ -30,12 +30,16 @@ def batches(count: int, crop_jitter: int, side_jitter: int) -> list[Batch]:
         if height + JITTER <= HEIGHT and width + JITTER <= WIDTH:
             shapes.append((height, width))
 
-    def moved(shape: tuple[int, int]) -> tuple[int, int, int, int, int]:
-        height, width = (length + draw.randint(-crop_jitter, crop_jitter) for length in shape)
-        top, left = draw.randint(0, HEIGHT - height), draw.randint(0, WIDTH - width)
-        return top, left, top + height, left + width, SIDE + draw.randint(-side_jitter, side_jitter)
+    def variants(height: int, width: int) -> Batch:
+        moves = list(itertools.product(range(-crop_jitter, crop_jitter + 1), repeat=2))
+        crops = []
+        for taller, wider in draw.sample(moves, len(moves)):
+            top, left = draw.randint(0, HEIGHT - height - taller), draw.randint(0, WIDTH - width - wider)
+            side = SIDE + draw.randint(-side_jitter, side_jitter)
+            crops.append((top, left, top + height + taller, left + width + wider, side))
+        return crops
 
-    return [[moved(shape) for shape in shapes] for _ in range(count)]
+    return [list(batch) for batch in zip(*itertools.starmap(variants, shapes), strict=True)]
 
 
 def _resizefast(source: Source) -> Cropper:
@@ -93,7 +97,7 @@ CROPPERS: dict[str, Callable[[Source], Cropper]] = {
     "torchvision-HWC": _torchvision,
     "fast_image_resize": _fast_image_resize,
     "pic-scale": _pic_scale,
-    "OpenCV-linear": _opencv,
+    "OpenCV": _opencv,
 }
 
 
@@ -109,7 +113,7 @@ def _batch_by_batch(cropper: Cropper, drawn: list[Batch]) -> Call:
 
 
 def _build(side_jitter: int, setup: Setup) -> dict[str, Call]:
-    source, new, repeated = Source(setup.photo(HEIGHT, WIDTH)), batches(1000, JITTER, side_jitter), batches(1, 0, 0)
+    source, new, repeated = Source(setup.photo(HEIGHT, WIDTH)), batches(JITTER, side_jitter), batches(0, 0)
     calls = {}
     for name in filter(setup.wants, CROPPERS):
         try:
@@ -128,7 +132,7 @@ SUITE = Suite(
             partial(_build, side_jitter),
             ours=(NEW, REPEATED),
             same_bytes={NEW: "torchvision-HWC"},
-            unlike={"OpenCV-linear": "does not antialias"},
+            unlike={"OpenCV": "does not antialias"},
             ratios={"new / repeated": (NEW, REPEATED)},
         )
         for name, title, side_jitter in (("fixed-size", f"{SIDE}x{SIDE}", 0), ("new-size", f"{SIDE}±16 square", 16))

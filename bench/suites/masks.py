@@ -11,7 +11,7 @@ SIZES = [
 ]
 RATIOS = {
     "Pillow / PIL": ("Pillow", "resizefast-PIL"),
-    "OpenCV-nearest / array": ("OpenCV-nearest", "resizefast-array"),
+    "OpenCV / array": ("OpenCV", "resizefast-array"),
 }
 
 SUITE = Suite(

@@ -16,8 +16,8 @@ SUITE = Suite(
     [
         resize_case(
             Job(shape, size, antialias=False),
-            only=("resizefast-array", "torchvision-HWC", "OpenCV-linear"),
-            ratios={"OpenCV-linear / array": ("OpenCV-linear", "resizefast-array")},
+            only=("resizefast-array", "torchvision-HWC", "OpenCV"),
+            ratios={"OpenCV / array": ("OpenCV", "resizefast-array")},
         )
         for shape, size in SIZES
     ],
