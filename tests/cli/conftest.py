@@ -1,0 +1,29 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tests.cli.support import add_slow_files, contents, make_mixed_tree, run
+
+
+@pytest.fixture
+def source(tmp_path):
+    (tmp_path / "source").mkdir()
+    return tmp_path / "source"
+
+
+@pytest.fixture
+def target(tmp_path):
+    return tmp_path / "target"
+
+
+@pytest.fixture(scope="session")
+def data_set(tmp_path_factory):
+    """Every kind of file, and what an undisturbed run with --size 24 makes of them."""
+    root = tmp_path_factory.mktemp("data-set")
+    source, target, slow_files = root / "source", root / "target", 120
+    make_mixed_tree(source)
+    add_slow_files(source / "slow", slow_files)
+    before = contents(source)
+    result = run(source, target, "--size", 24)
+    yield SimpleNamespace(source=source, target=target, slow_files=slow_files, result=result, expected=contents(target))
+    assert contents(source) == before

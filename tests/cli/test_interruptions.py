@@ -1,0 +1,126 @@
+"""A run that is disturbed loses nothing, and the next one finishes it."""
+
+import os
+import signal
+import sys
+
+import pytest
+
+from tests.cli.support import (
+    BAD_FILES,
+    COMMAND,
+    OTHER_FILES,
+    RECORD,
+    can_run,
+    contents,
+    counts,
+    descendants,
+    finish,
+    noise,
+    run,
+    start,
+    wait_for,
+)
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, /proc and namespaces")
+
+
+def caught_in_the_middle(data_set, target):
+    process = start(data_set.source, target, "--size", 24, "--jobs", 2)
+    wait_for(lambda: any(target.glob("slow/*")))
+    return process
+
+
+def assert_resumes(data_set, target, done):
+    assert 0 < done < counts(data_set.result)[0]
+    result = run(data_set.source, target, "--size", 24)
+    assert counts(result) == (counts(data_set.result)[0] - done, done, OTHER_FILES, len(BAD_FILES))
+
+
+@pytest.mark.parametrize(("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_an_interrupted_run_leaves_whole_files_only_and_resumes(data_set, target, send, number):
+    process = caught_in_the_middle(data_set, target)
+    send(process.pid, number)
+    result = finish(process)
+    assert result.returncode == 130 and "interrupted" in result.stderr
+    left = contents(target)
+    assert left.items() <= data_set.expected.items()
+    assert_resumes(data_set, target, len(left) - 1)
+    assert contents(target) == data_set.expected
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_killed_run_leaves_no_worker_and_resumes(data_set, target, send):
+    process = caught_in_the_middle(data_set, target)
+    send(process.pid, signal.SIGKILL)
+    finish(process)  # returns only once no worker holds its pipes
+    left = {name: data for name, data in contents(target).items() if not name.startswith(".resizefast-partial/")}
+    assert left.items() <= data_set.expected.items()
+    assert_resumes(data_set, target, len(left) - 1)
+    assert contents(target) == data_set.expected
+
+
+def test_killed_workers_are_replaced(data_set, target):
+    process = caught_in_the_middle(data_set, target)
+    workers = descendants(process.pid)
+    assert workers
+    for worker in workers:
+        os.kill(worker, signal.SIGKILL)
+    assert counts(finish(process)) == counts(data_set.result)
+    assert contents(target) == data_set.expected
+
+
+def test_a_file_that_kills_its_worker_while_it_is_written_fails_alone(source, target):
+    for index in range(60):
+        noise(height=8, width=8).save(source / f"{index}.png")
+    noise(height=200, width=200).save(source / "large.png")
+    # Past this limit the kernel cuts the write short, and then kills the writer.
+    script = (
+        "import multiprocessing, resource, signal, sys; from resizefast._cli import main;"
+        "multiprocessing.set_start_method('fork'); signal.signal(signal.SIGXFSZ, signal.SIG_DFL);"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000));"
+        "sys.exit(main())"
+    )
+    result = run(source, target, "--size", 100, "--no-enlarge", "--jobs", 2, command=[sys.executable, "-Bc", script])
+    assert (result.returncode, counts(result)) == (1, (60, 0, 0, 1))
+    assert "large.png: its workers keep dying" in result.stderr
+    assert contents(target).keys() == {RECORD, *(f"{index}.png" for index in range(60))}
+
+
+def test_an_interrupted_overwrite_is_resumed_without_mixing_sizes(data_set, target):
+    run(data_set.source, target, "--size", 12)
+    process = start(data_set.source, target, "--size", 24, "--jobs", 2, "--overwrite")
+    wait_for(lambda: (target / "cmyk.jpg").read_bytes() == data_set.expected["cmyk.jpg"])
+    os.killpg(process.pid, signal.SIGINT)
+    assert "without --overwrite" in finish(process).stderr
+    assert run(data_set.source, target, "--size", 12).returncode == 2
+    assert_resumes(data_set, target, len(contents(target).items() & data_set.expected.items()))
+    assert {**contents(target), RECORD: data_set.expected[RECORD]} == data_set.expected
+
+
+def test_a_second_run_on_the_same_target_is_refused(data_set, target):
+    first = caught_in_the_middle(data_set, target)
+    first.send_signal(signal.SIGSTOP)
+    try:
+        second = run(data_set.source, target, "--size", 12, "--overwrite")
+    finally:
+        first.send_signal(signal.SIGCONT)
+    finish(first)
+    assert second.returncode == 2 and "another run" in second.stderr
+    assert contents(target) == data_set.expected
+
+
+def test_a_full_disk_stops_the_run_and_leaves_whole_files_only(data_set, tmp_path, target):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if not can_run("unshare", "-rm", "mount", "-t", "tmpfs", "none", disk):
+        pytest.skip("a small disk needs a mount namespace, and `unshare -rm` cannot make one here")
+    script = 'disk=$1 copy=$2; shift 2; mount -t tmpfs -o size=160k none "$disk"; "$@"; status=$?; '
+    script += 'cp -a "$disk" "$copy"; exit $status'
+    command = ["unshare", "-rm", "sh", "-c", script, "sh", disk, target, *COMMAND]
+    result = run(data_set.source, disk, "--size", 24, command=command)
+    assert result.returncode == 1 and "No space left on device" in result.stderr
+    left = contents(target)
+    assert left.items() <= data_set.expected.items()
+    assert_resumes(data_set, target, len(left) - 1)
+    assert contents(target) == data_set.expected
