@@ -22,7 +22,7 @@ _FILTERED = {
 }
 _PICKED = {**_FILTERED, **dict.fromkeys(("I", "F"), (1, 4, 0, 4, 4, 0))}
 
-_new_core = Image.core.new
+_new_core = Image.core.new  # type: ignore[attr-defined]
 
 
 def read(image: Image.Image, layout: str | None, picks: bool) -> Pixels | None:

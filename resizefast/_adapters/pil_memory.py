@@ -46,7 +46,7 @@ def _reads_right(layout: tuple[int, int, int], mode: str, width: int, height: in
     typed_rows = ctypes.c_void_p.from_address(struct + rows_at - (16 if mode == "L" else 8)).value
     if not rows or rows != typed_rows:
         return False
-    return b"".join(ctypes.string_at(start, row) for start in (ctypes.c_void_p * height).from_address(rows)) == data
+    return b"".join(ctypes.string_at(start, row) for start in (ctypes.c_size_t * height).from_address(rows)) == data
 
 
 def _find_route() -> Callable[[Any], int] | None:

@@ -36,7 +36,8 @@ def to_torchvision(
     from torchvision.transforms.v2 import functional
 
     if hasattr(image, "canvas_size"):  # boxes and keypoints
-        return functional.resize(image, list(arguments.output_size(*image.canvas_size, size, max_size)))
+        height, width = image.canvas_size
+        return functional.resize(image.clone(), list(arguments.output_size(height, width, size, max_size)))
     flat, last = image.ndim == 2, base.channels_last("tensor", image.shape, layout, False)
     planes = image[None] if flat else image.movedim(-1, -3) if last else image
     channels, height, width = planes.shape[-3:]

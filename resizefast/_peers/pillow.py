@@ -127,13 +127,16 @@ def resize_values(source: NDArray[Any], target: NDArray[Any], interpolation: str
     """Have Pillow resize one HWC array into another."""
     from PIL import Image
 
-    def resized(pixels: NDArray[Any]) -> NDArray[Any]:
+    height, width = target.shape[:2]
+
+    def resized(pixels: NDArray[Any], size: tuple[int, int] = (width, height)) -> NDArray[Any]:
         image = Image.fromarray(np.ascontiguousarray(pixels))
-        return np.asarray(original("resize")(image, target.shape[1::-1], resampling(interpolation)))
+        return np.asarray(original("resize")(image, size, resampling(interpolation)))
 
     if interpolation in _conventions.NEAREST_NAMES:  # its picks, applied to any dtype
-        rows, columns = np.indices(source.shape[:2], np.int32)
-        target[...] = source[resized(rows), resized(columns)]
+        rows = resized(np.arange(source.shape[0], dtype=np.int32)[:, None], (1, height))
+        columns = resized(np.arange(source.shape[1], dtype=np.int32)[None, :], (width, 1))
+        target[...] = source[rows, columns]
     elif alpha:
         target[...] = resized(source)
     else:
