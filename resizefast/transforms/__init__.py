@@ -1,0 +1,8 @@
+"""torchvision.transforms with the same results, sooner. What we do not speed up is torchvision's own."""
+
+from torchvision import transforms as _peer
+
+from resizefast.transforms import _mirror, autoaugment, functional, transforms, v2  # noqa: F401
+from resizefast.transforms.transforms import *  # noqa: F403
+
+__getattr__ = _mirror.borrow_names(globals(), _peer)

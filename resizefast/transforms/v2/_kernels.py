@@ -1,0 +1,43 @@
+"""Puts our kernels in front of those that v2's classes look up."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from torchvision.transforms.v2 import Transform, functional
+
+from resizefast.transforms import _resize
+from resizefast.transforms._mirror import is_compiling
+
+# Each takes its functional's arguments, and returns None for what it does not serve.
+ATTEMPTS: dict[Callable[..., Any], Callable[..., Any]] = {
+    functional.resize: _resize.v2_resize,
+    functional.resized_crop: _resize.v2_resized_crop,
+}
+
+
+class OnOurKernels(Transform):
+    """Comes before a class of torchvision's, which keeps its parameters, its draws and its walk through a sample."""
+
+    def _call_kernel(self, functional: Callable[..., Any], inpt: Any, *args: Any, **kwargs: Any) -> Any:
+        attempt = None if is_compiling() else ATTEMPTS.get(functional)
+        result = attempt(inpt, *args, **kwargs) if attempt else None
+        return super()._call_kernel(functional, inpt, *args, **kwargs) if result is None else result
+
+
+class Resizing(OnOurKernels):
+    """Also says, once, that it leaves an ndarray as it is."""
+
+    _has_warned = False
+
+    def check_inputs(self, flat_inputs: list[Any]) -> None:
+        for inpt in flat_inputs:
+            if isinstance(inpt, np.ndarray) and inpt.ndim > 1 and not self._has_warned:
+                self._has_warned = True
+                warnings.warn(
+                    f"{type(self).__name__} passes an ndarray through unresized, as torchvision does, since it may be "
+                    "a label; if it is an image, use rf.resize, or put ToImage() first",
+                    stacklevel=2,
+                )
+        super().check_inputs(flat_inputs)

@@ -1,0 +1,10 @@
+"""torchvision.transforms.v2.functional, faster on PIL images, uint8 tensors and masks."""
+
+from torchvision.transforms.v2 import functional as _peer
+
+from resizefast.transforms import _mirror, _resize
+
+resize = _mirror.faster(_peer.resize, _resize.v2_resize, __name__)
+resized_crop = _mirror.faster(_peer.resized_crop, _resize.v2_resized_crop, __name__)
+
+__getattr__ = _mirror.borrow_names(globals(), _peer)
