@@ -29,6 +29,9 @@ static bool x86_runs(rf_isa isa) {
 #endif
 
 int rf_isa_usable(rf_isa isa) {
+#ifdef RF_EMULATE_AVX512
+    if (isa == RF_AVX512) return true;
+#endif
 #if RF_HAS_X86
     if (isa == RF_AVX2 || isa == RF_AVX512) return x86_runs(isa);
 #endif

@@ -1,0 +1,99 @@
+/* AVX-512 in plain C, so that the checker runs these kernels on any CPU: SIMDe, and what its release 0.7 lacks
+ * or does not round as the hardware does. Only builds with RF_EMULATE_AVX512 include this. */
+#ifndef RF_EMULATED_AVX512_H
+#define RF_EMULATED_AVX512_H
+
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#define SIMDE_NO_INLINE /* inlined into unrolled kernels, it takes minutes to compile */
+#include <math.h>
+#include <simde/x86/avx512.h>
+#include <simde/x86/f16c.h>
+#include <simde/x86/fma.h>
+
+#define TARGET
+#define __mmask8 simde__mmask8
+#define __mmask16 simde__mmask16
+#define __mmask32 simde__mmask32
+#define __mmask64 simde__mmask64
+#ifndef _MM_FROUND_TO_NEAREST_INT
+#define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
+#endif
+
+typedef union {
+    simde__m512i ints;
+    simde__m512 floats;
+    simde__m256i half;
+    simde__m128i quarter;
+    uint8_t u8[64];
+    uint16_t u16[32];
+    int32_t i32[16];
+    float f32[16];
+} elements;
+
+#define INTS(vector) ((elements){.ints = (vector)})
+#define FLOATS(vector) ((elements){.floats = (vector)})
+
+/* The vector `result` whose element i of `field` is `value`, in which a, b and c are the operands. */
+#define EACH_OF_THREE(result, field, value, first, second, third)                                   \
+    __extension__({                                                                                 \
+        const elements operands_[3] = {first, second, third};                                       \
+        const elements *a = operands_, *b = a + 1, *c = a + 2;                                      \
+        elements r_ = {.u8 = {0}};                                                                  \
+        for (int i = 0; i < (int)(sizeof r_.result / sizeof *r_.field); i++) r_.field[i] = (value); \
+        (void)b, (void)c;                                                                           \
+        r_.result;                                                                                  \
+    })
+#define EACH_OF_TWO(result, field, value, first, second) EACH_OF_THREE(result, field, value, first, second, {.u8 = {0}})
+#define EACH_OF_ONE(result, field, value, first) EACH_OF_TWO(result, field, value, first, {.u8 = {0}})
+
+/* To nearest, ties to even. The leading one, and any carry, add to the exponent's field. */
+static inline uint16_t emulated_float16(float value) {
+    const unsigned sign = signbit(value) ? 0x8000 : 0;
+    if (!(fabsf(value) < 65520)) return (uint16_t)(sign | (isnan(value) ? 0x7e00 : 0x7c00));
+    const int exponent = fabsf(value) < 0x1p-14f ? -14 : ilogbf(value);
+    return (uint16_t)(sign + ((exponent + 14) << 10) + (unsigned)rintf(ldexpf(fabsf(value), 10 - exponent)));
+}
+
+static inline simde__m512i emulated_masked_load(simde__m512i otherwise, uint64_t mask, const void *from) {
+    return EACH_OF_ONE(ints, u8, mask >> i & 1 ? ((const uint8_t *)from)[i] : a->u8[i], INTS(otherwise));
+}
+
+static inline void emulated_masked_store(void *to, uint64_t mask, simde__m512i value) {
+    for (int i = 0; i < 64; i++)
+        if (mask >> i & 1) ((uint8_t *)to)[i] = INTS(value).u8[i];
+}
+
+static inline simde__m512i emulated_gather(simde__m512i index, const void *base, int scale) {
+    elements result;
+    for (int i = 0; i < 16; i++) memcpy(result.i32 + i, (const char *)base + (ptrdiff_t)INTS(index).i32[i] * scale, 4);
+    return result.ints;
+}
+
+#undef _mm512_cvtepi32_epi16
+#undef _mm512_cvtepi32_ps
+#undef _mm512_cvtepu8_epi32
+#undef _mm512_cvtps_ph
+#undef _mm512_cvttps_epi32
+#undef _mm512_fmadd_ps
+#undef _mm512_i32gather_epi32
+#undef _mm512_mask_storeu_epi8
+#undef _mm512_maskz_loadu_epi8
+#undef _mm512_mulhi_epu16
+#undef _mm512_srav_epi32
+
+#define _mm512_cvtepi32_epi16(x) EACH_OF_ONE(half, u16, (uint16_t)a->i32[i], INTS(x))
+#define _mm512_cvtepi32_ps(x) EACH_OF_ONE(floats, f32, (float)a->i32[i], INTS(x))
+#define _mm512_cvtepu8_epi32(x) EACH_OF_ONE(ints, i32, a->u8[i], {.quarter = (x)})
+#define _mm512_cvtps_ph(x, rounding) EACH_OF_ONE(half, u16, emulated_float16(a->f32[i]), FLOATS(x))
+#define _mm512_cvttps_epi32(x) \
+    EACH_OF_ONE(ints, i32, fabsf(a->f32[i]) < 0x1p31f ? (int32_t)a->f32[i] : INT32_MIN, FLOATS(x))
+#define _mm512_fmadd_ps(x, y, z) \
+    EACH_OF_THREE(floats, f32, fmaf(a->f32[i], b->f32[i], c->f32[i]), FLOATS(x), FLOATS(y), FLOATS(z))
+#define _mm512_i32gather_epi32 emulated_gather
+#define _mm512_mask_storeu_epi8 emulated_masked_store
+#define _mm512_maskz_loadu_epi8(mask, from) emulated_masked_load(simde_mm512_setzero_si512(), mask, from)
+#define _mm512_mulhi_epu16(x, y) \
+    EACH_OF_TWO(ints, u16, (uint16_t)((uint32_t)a->u16[i] * b->u16[i] >> 16), INTS(x), INTS(y))
+#define _mm512_srav_epi32(x, y) EACH_OF_TWO(ints, i32, a->i32[i] >> RF_MIN((uint32_t)b->i32[i], 31), INTS(x), INTS(y))
+
+#endif
