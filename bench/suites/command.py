@@ -56,7 +56,7 @@ def _contenders(height: int, width: int, files: int, setup: Setup) -> dict[str, 
         errors = b"".join(process.communicate()[1] for process in processes)
         if any(process.returncode for process in processes) or not set(names) <= set(os.listdir(target)):
             raise BenchError(f"a command did not resize every file: {errors.decode(errors='replace')}")
-        return [np.fromfile(target / name, np.uint8) for name in names[:DIFFERENT_PHOTOS]]
+        return np.concatenate([np.fromfile(target / name, np.uint8) for name in names[:DIFFERENT_PHOTOS]])
 
     ours = [sys.executable, "-m", "resizefast", "--size", str(SIZE), "--jobs", str(jobs), "."]
     vips = [VIPS, "--size", f"x{SIZE}", "-o"]
