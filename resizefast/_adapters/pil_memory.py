@@ -14,7 +14,7 @@ from PIL import Image
 from resizefast._engine.native import WORDS
 
 # Byte offsets of the width (the height follows), the table of rows, and the pixel size (the row size follows).
-_LAYOUTS = ((16, 56, 72), (20, 64, 80))  # from 12.0, and before
+_LAYOUTS = ((16, 48, 72), (20, 56, 80))  # from 12.0, and before
 _STRUCT_WORD = object.__basicsize__ // 8 - 1
 
 
