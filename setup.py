@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
 from cffi import FFI
 from setuptools import setup
+from setuptools.command.build_ext import build_ext
 
 CORE_HEADER = Path("src/include/resizefast.h")
 
@@ -33,6 +35,22 @@ def binding():
     return ffi
 
 
+class BuildWithClang(build_ext):
+    """MSVC lacks the target attributes that the kernels need; clang-cl has them and shares its linker."""
+
+    def build_extensions(self):
+        if self.compiler.compiler_type == "msvc":
+            self.compiler.initialize()
+            self.compiler.cc = shutil.which("clang-cl") or sys.exit("resizefast needs LLVM's clang-cl on the PATH")
+            for extension in self.extensions:
+                extension.extra_compile_args = [f"/clang:{flag}" for flag in extension.extra_compile_args]
+        super().build_extensions()
+
+
 # cffi runs this file again to fetch the binding.
 if __name__ == "__main__":
-    setup(cffi_modules=["setup.py:binding"], options={"bdist_wheel": {"py_limited_api": "cp310"}})
+    setup(
+        cffi_modules=["setup.py:binding"],
+        cmdclass={"build_ext": BuildWithClang},
+        options={"bdist_wheel": {"py_limited_api": "cp310"}},
+    )

@@ -9,7 +9,7 @@
 enum { MOST_BITS = 22 };
 
 static const int16_t identity_weights[] = {0, 1 << 14, 0, 0};
-const rf_axis rf_identity = {.taps = 1, .shift = 14, .stride = 0, .low = identity_weights + 1};
+const rf_axis rf_identity = {.taps = 1, .shift = 14, .stride = 0, .low = identity_weights + 1, .largest = 1 << 14};
 
 typedef struct {
     rf_rule rule;
@@ -113,18 +113,24 @@ static rf_axis *quantise(const draft *d, int size, bool wide) {
     int16_t *low = (int16_t *)(count + size) + 1, *high = wide ? low + limbs : NULL;
     double one = 1 << shift;
     int taps = trim(d, size, one, start, count);
-    bool needs_high = false;
+    int32_t largest = 0, least = 0, largest_sum = 0;
     for (int i = 0; i < size; i++) {
         const double *weights = d->weights + (size_t)i * d->room;
         int skip = start[i] - d->start[i], kept = RF_MIN(count[i], d->count[i] - skip);
+        int32_t sum = 0;
         for (int j = RF_MAX(-skip, 0); j < kept; j++) {
             int32_t weight = fixed_point(weights[skip + j], one), upper = (weight + 32768) >> 16;
             low[(size_t)i * stride + j] = (int16_t)(weight - upper * 65536);
             if (wide) high[(size_t)i * stride + j] = (int16_t)upper;
-            needs_high |= upper != 0;
+            largest = RF_MAX(largest, weight);
+            least = RF_MIN(least, weight);
+            sum += weight;
         }
+        largest_sum = RF_MAX(largest_sum, sum);
     }
-    *axis = (rf_axis){taps, shift, stride, start, count, low, needs_high ? high : NULL, bytes};
+    if (least >= INT16_MIN && largest <= INT16_MAX) high = NULL;
+    bool clips = least < 0 || (255 * (int64_t)largest_sum + (1 << (shift - 1))) >> shift > 255;
+    *axis = (rf_axis){taps, shift, stride, start, count, low, high, bytes, largest, clips};
     return axis;
 }
 

@@ -16,6 +16,8 @@ struct rf_axis {
     const int32_t *start, *count; /* NULL for the identity; picking rules have only `start` */
     const int16_t *low, *high;
     size_t bytes;
+    int32_t largest; /* weight */
+    bool clips;      /* whether a result can leave 0..255 before it is clipped */
 };
 
 /* Leaves every pixel where it is, for any length. */

@@ -5,6 +5,7 @@
 
 #if RF_HAS_X86
 #include <cpuid.h>
+#include <stdatomic.h>
 
 static bool has_all(unsigned value, unsigned bits) {
     return (value & bits) == bits;
@@ -25,6 +26,19 @@ static bool x86_runs(rf_isa isa) {
     if (isa == RF_AVX2) return true;
     return has_all(b, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL) && has_all(c, bit_AVX512VNNI) &&
            system_saves(ZMM_STATE);
+}
+
+bool rf_cpu_has_vbmi(void) {
+#if defined(RF_WITHOUT_VBMI)
+    return false;
+#elif defined(RF_EMULATE_AVX512)
+    return true;
+#else
+    static atomic_int answer = -1; /* asking takes microseconds in a virtual machine */
+    unsigned a, b, c, d;
+    if (answer < 0) answer = __get_cpuid_count(7, 0, &a, &b, &c, &d) && has_all(c, bit_AVX512VBMI);
+    return answer;
+#endif
 }
 #endif
 

@@ -2,6 +2,8 @@
 #ifndef RF_CPU_H
 #define RF_CPU_H
 
+#include <stdbool.h>
+
 #if defined(__x86_64__)
 #define RF_HAS_X86 1
 #else
@@ -13,5 +15,8 @@
 #else
 #define RF_HAS_NEON 0
 #endif
+
+/* Whether the AVX-512 set may permute bytes. Compiling with RF_WITHOUT_VBMI says no, to check the other way. */
+bool rf_cpu_has_vbmi(void);
 
 #endif

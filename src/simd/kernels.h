@@ -101,7 +101,7 @@ typedef struct {
 /* NULL for a set that this build lacks. */
 const rf_kernels *rf_kernels_for(rf_isa isa);
 
-extern const rf_kernels rf_kernels_scalar, rf_kernels_avx2, rf_kernels_avx512, rf_kernels_neon;
+extern const rf_kernels rf_kernels_scalar, rf_kernels_avx2, rf_kernels_avx512, rf_kernels_avx512_vbmi, rf_kernels_neon;
 
 static inline void rf_shuffle_exactly(const rf_shuffle *shuffle, int first, uint8_t *to, const uint8_t *from) {
     for (const rf_shuffle_step *step = shuffle->steps + first; step < shuffle->steps + shuffle->count; step++)

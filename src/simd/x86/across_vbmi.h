@@ -1,0 +1,341 @@
+/* The horizontal pass where any byte can move to any other place of a vector (AVX-512 VBMI).
+ * It needs no transposition.
+ *
+ * A "step" makes a few neighbouring pixels. One load and one permute bring four taps of a value
+ * into each int32, and weights come as signed bytes, in two or three limbs:
+ *   permuted   u8   | R0 R1 R2 R3 | G0 G1 G2 G3 | B0 B1 B2 B3 | R2 R3 R4 R5 | ...
+ *   a limb     i8   | a0 a1 a2 a3 | a0 a1 a2 a3 | a0 a1 a2 a3 | b0 b1 b2 b3 | ...
+ * The next taps are the same permute of a later load. Where windows lie so far apart that few fit
+ * one load, a value is `split` over 2 or 4 int32 instead, and these are added at the end. */
+
+#ifdef RF_EMULATE_AVX512
+#define VBMI
+#else
+#define VBMI __attribute__((target("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl,avx512vnni,avx512vbmi")))
+#endif
+#define VBMI_INLINE static inline __attribute__((always_inline)) VBMI
+
+enum { PERMUTED_STRIP = 8, ROWS_AT_ONCE = 4, LARGEST_TWO_LIMBS = 127 * 256 + 127 };
+
+typedef struct {
+    int32_t from; /* byte offset of the first load */
+    int32_t x, pixels;
+    uint16_t mask; /* of the values in one store */
+} permute_step;
+
+typedef struct {
+    int split, limbs, loads;
+    int most_pixels;  /* in a step */
+    int steps, whole; /* the loads of the first `whole` steps end inside the row */
+    permute_step *step;
+    vec *tables; /* for each step its permute, then the limbs for each load, the highest first */
+} permute_plan;
+
+static inline int channels_in_a_load(const rf_across *job) {
+    return job->source.step == 1 ? 1 : job->source.channels;
+}
+
+/* How far apart one channel's values are in a group. */
+static inline int value_spacing(const rf_across *job) {
+    return job->plane_values ? 1 : job->source.channels;
+}
+
+/* How far the last window of a step may begin after the first. */
+static inline int reach_of(const rf_across *job, int split) {
+    return VEC_BYTES / job->source.step - 4 * split;
+}
+
+static void choose_split(const rf_across *job, permute_plan *plan) {
+    const int lanes_per_pixel = RF_MAX(channels_in_a_load(job), value_spacing(job));
+    const float scale = (float)(rf_start(job->axis, job->first + job->count - 1) - job->origin + 1) / (float)job->count;
+    float least = 0;
+    for (int split = 1; split <= 4 && 2 * split <= job->axis->taps + 1; split *= 2) {
+        int loads = RF_DIVIDE_UP(job->axis->taps, 4 * split), most_pixels = VEC_INTS / split / lanes_per_pixel;
+        int pixels = (int)RF_MIN((float)most_pixels, (float)reach_of(job, split) / scale + 1);
+        float cost = (float)(4 * loads + plan->limbs + split) / (float)pixels;
+        if (split > 1 && cost >= least) continue;
+        least = cost;
+        plan->split = split, plan->loads = loads, plan->most_pixels = most_pixels;
+    }
+}
+
+/* Counts the steps and, given room for them, lists them. */
+static int cut_into_steps(const rf_across *job, permute_plan *plan, permute_step *steps) {
+    const int reach = reach_of(job, plan->split), spacing = value_spacing(job), stride = job->source.step;
+    const ptrdiff_t last_whole = job->readable - VEC_BYTES - (ptrdiff_t)(plan->loads - 1) * 4 * plan->split * stride;
+    const unsigned pattern = stride > 1 || spacing == 1 ? 0xffff
+                             : spacing == 2             ? 0x5555
+                             : spacing == 3             ? 0x9249
+                                                        : 0x1111;
+    int count = 0;
+    for (int x = 0, pixels; x < job->count; x += pixels, count++) {
+        const int start = rf_start(job->axis, job->first + x), from = (start - job->origin) * stride;
+        pixels = RF_MIN(plan->most_pixels, job->count - x);
+        while (rf_start(job->axis, job->first + x + pixels - 1) - start > reach) pixels--;
+        if (!steps) continue;
+        steps[count] = (permute_step){from, x, pixels, (uint16_t)(pattern & ((1u << pixels * spacing) - 1))};
+        plan->whole += from <= last_whole;
+    }
+    return count;
+}
+
+/* Limbs for the lanes, from the int16 weights of a step's pixels. */
+VBMI_INLINE void store_limbs(vec *to, const int16_t *low, const int16_t *high, vec low_bytes, int limbs) {
+    const vec front = v_load(low), back = v_load(low + 32), carry = _mm512_set1_epi16(128);
+    to[limbs - 1] = _mm512_permutex2var_epi8(front, low_bytes, back);
+    to[limbs - 2] = _mm512_permutex2var_epi8(
+        _mm512_add_epi16(front, carry), _mm512_add_epi8(low_bytes, _mm512_set1_epi8(1)), _mm512_add_epi16(back, carry));
+    if (limbs == 2) return;
+    vec top[2];
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+        const vec upper = high ? v_load(high + 32 * i) : _mm512_setzero_si512();
+        const __mmask32 wrapped = _mm512_cmpgt_epi16_mask(i ? back : front, _mm512_set1_epi16(LARGEST_TWO_LIMBS));
+        top[i] = _mm512_mask_add_epi16(upper, wrapped, upper, _mm512_set1_epi16(1));
+    }
+    to[0] = _mm512_permutex2var_epi8(top[0], low_bytes, top[1]);
+}
+
+/* Lists `run` weights of every output, from tap `first`. */
+VBMI_INLINE void list_weights(int16_t *to, const rf_across *job, const int16_t *weights, int first, int run) {
+    const ptrdiff_t stride = job->axis->stride;
+    const int taps = RF_MIN(job->axis->taps - first, run);
+    weights += job->first * stride + first;
+    for (int x = 0, count = job->count; x < count; x++, to += run, weights += stride) {
+        const __m256i some = _mm256_maskz_loadu_epi16((__mmask16)((1u << taps) - 1), weights);
+        if (run == 4)
+            _mm_storel_epi64((void *)to, _mm256_castsi256_si128(some));
+        else
+            _mm256_storeu_si256((void *)to, some);
+    }
+}
+
+static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int16_t *lows, int16_t *highs) {
+    const int channels = channels_in_a_load(job), spacing = value_spacing(job), stride = job->source.step;
+    const int run = 4 * plan->split, table_size = 1 + plan->loads * plan->limbs;
+    int32_t pixel[VEC_INTS] = {0}, offset[VEC_INTS] = {0}, weight[VEC_INTS] = {0};
+    for (int x = 0; x < plan->most_pixels; x++) {
+        for (int c = 0; c < spacing || c < channels; c++) {
+            const int value = job->plane_values ? c * plan->most_pixels + x : x * spacing + c;
+            for (int part = 0, lane = value * plan->split; part < plan->split; part++, lane++) {
+                pixel[lane] = x;
+                offset[lane] = (stride > 1 ? (int)job->source.offset[c] : 0) + 4 * part * stride;
+                weight[lane] = (x * run + 4 * part) * 2 * 0x01010101 + 0x06040200;
+            }
+        }
+    }
+    const vec pixel_of_lane = v_load(pixel), low_bytes = v_load(weight);
+    const vec taps = _mm512_add_epi32(_mm512_mullo_epi32(v_load(offset), _mm512_set1_epi32(0x01010101)),
+                                      _mm512_set1_epi32(stride * 0x03020100));
+    for (int i = 0; i < plan->steps; i++) {
+        const permute_step *step = plan->step + i;
+        vec after_first = pixel_of_lane;
+        if (job->axis->start) {
+            const int32_t *start = job->axis->start + job->first + step->x;
+            vec starts = _mm512_maskz_loadu_epi32((__mmask16)((1u << step->pixels) - 1), start);
+            after_first = _mm512_sub_epi32(_mm512_permutexvar_epi32(pixel_of_lane, starts), _mm512_set1_epi32(*start));
+        }
+        plan->tables[(size_t)i * table_size] =
+            _mm512_add_epi32(_mm512_mullo_epi32(after_first, _mm512_set1_epi32(stride * 0x01010101)), taps);
+    }
+    for (int k = 0; k < plan->loads; k++) {
+        list_weights(lows, job, job->axis->low, k * run, run);
+        if (highs) list_weights(highs, job, job->axis->high, k * run, run);
+        for (int i = 0; i < plan->steps; i++) {
+            const size_t at = (size_t)plan->step[i].x * run;
+            store_limbs(plan->tables + (size_t)i * table_size + 1 + k * plan->limbs, lows + at,
+                        highs ? highs + at : NULL, low_bytes, plan->limbs);
+        }
+    }
+}
+
+static VBMI void plan_permutes(rf_across *job, rf_arena *arena) {
+    permute_plan plan = {.limbs = job->axis->largest > LARGEST_TWO_LIMBS || job->axis->high ? 3 : 2};
+    choose_split(job, &plan);
+    plan.steps = cut_into_steps(job, &plan, NULL);
+    permute_plan *kept = job->plan = rf_take(arena, sizeof plan);
+    plan.step = rf_take(arena, (size_t)plan.steps * sizeof *plan.step);
+    plan.tables = rf_take(arena, (size_t)plan.steps * (1 + plan.loads * plan.limbs) * sizeof(vec));
+    const size_t list_bytes = (size_t)job->count * 4 * plan.split * sizeof(int16_t) + 2 * sizeof(vec);
+    int16_t *lows = rf_take(arena, list_bytes), *highs = job->axis->high ? rf_take(arena, list_bytes) : NULL;
+    if (rf_arena_full(arena)) return;
+    cut_into_steps(job, &plan, plan.step);
+    fill_tables(job, &plan, lows, highs);
+    *kept = plan;
+}
+
+VBMI_INLINE vec add_four_products(vec sum, vec pixels, vec weights) {
+#if defined(__clang__) || defined(RF_EMULATE_AVX512)
+    return _mm512_dpbusd_epi32(sum, pixels, weights);
+#else /* as in v_multiply_add */
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(pixels), "v"(weights));
+    return sum;
+#endif
+}
+
+/* What stays the same for a whole strip. */
+typedef struct {
+    vec half, shift, fields, pairs[2];
+    ptrdiff_t advance, readable;
+    int loads;
+} permute_constants;
+
+VBMI_INLINE vec load_taps(const uint8_t *row, ptrdiff_t at, vec permute, ptrdiff_t readable, bool whole) {
+    return _mm512_permutexvar_epi8(
+        permute, whole ? v_load(row + at) : v_load_part(row + RF_MIN(at, readable), (size_t)RF_MAX(readable - at, 0)));
+}
+
+/* With few loads their pixels stay in registers, and one sum takes all limbs in turn. */
+VBMI_INLINE void sum_short(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
+                           const permute_constants *c, int loads, int limbs, bool whole) {
+    RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
+        vec pixels[3], sum = c->half;
+        RF_UNROLLED_FOR (int k = 0; k < loads; k++)
+            pixels[k] = load_taps(rows[r], at + k * c->advance, table[0], c->readable, whole);
+        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) {
+            if (limb) sum = _mm512_slli_epi32(sum, 8);
+            RF_UNROLLED_FOR (int k = 0; k < loads; k++)
+                sum = add_four_products(sum, pixels[k], table[1 + k * limbs + limb]);
+        }
+        sums[r] = sum;
+    }
+}
+
+VBMI_INLINE void sum_long(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
+                          const permute_constants *c, int limbs, bool whole) {
+    const vec permute = *table++;
+    vec parts[ROWS_AT_ONCE][3];
+    RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
+        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
+            parts[r][limb] = limb < limbs - 1 ? _mm512_setzero_si512() : c->half;
+    int left = c->loads;
+    do {
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
+            const vec pixels = load_taps(rows[r], at, permute, c->readable, whole);
+            RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
+                parts[r][limb] = add_four_products(parts[r][limb], pixels, table[limb]);
+        }
+        at += c->advance, table += limbs;
+    } while (--left);
+    RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
+        sums[r] = parts[r][0];
+        RF_UNROLLED_FOR (int limb = 1; limb < limbs; limb++)
+            sums[r] = _mm512_add_epi32(_mm512_slli_epi32(sums[r], 8), parts[r][limb]);
+    }
+}
+
+/* Adds neighbouring int32: a's sums land in the even places, and b's in the odd ones. */
+VBMI_INLINE vec add_neighbours(vec a, vec b) {
+    const vec kept = _mm512_mask_blend_epi32(0xaaaa, a, b);
+    return _mm512_add_epi32(kept, _mm512_mask_shuffle_epi32(_mm512_srli_epi64(a, 32), 0xaaaa, b, _MM_PERM_CDAB));
+}
+
+/* Four rows' sums to two vectors of row pairs. */
+VBMI_INLINE void pair_rows(vec *pairs, vec *sums, const permute_constants *c, int split, bool clips) {
+    if (!clips) { /* each result is eight bits of its sum */
+        RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+            const vec upper = _mm512_maskz_multishift_epi64_epi8(0x1111111111111111, c->fields, sums[2 * i]);
+            pairs[i] = _mm512_mask_multishift_epi64_epi8(upper, 0x4444444444444444, c->fields, sums[2 * i + 1]);
+        }
+        return;
+    }
+    if (split > 1) sums[0] = add_neighbours(sums[0], sums[1]), sums[1] = add_neighbours(sums[2], sums[3]);
+    if (split > 2)
+        sums[0] = _mm512_add_epi32(_mm512_unpacklo_epi64(sums[0], sums[1]), _mm512_unpackhi_epi64(sums[0], sums[1]));
+    RF_UNROLLED_FOR (int i = 0; i < ROWS_AT_ONCE / split; i++) sums[i] = _mm512_srav_epi32(sums[i], c->shift);
+    const vec bytes = pack(sums[0], sums[1 % (4 / split)], sums[2 % (4 / split)], sums[3 % (4 / split)]);
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++)
+        pairs[i] = _mm512_maskz_permutexvar_epi8(0x5555555555555555, c->pairs[i], bytes);
+}
+
+/* For each split: where packing leaves each value's first row. Its other rows follow at even distances. */
+VBMI_INLINE vec pair_permute(int split, int pair) {
+    static const int32_t first_row[3][VEC_INTS] = {
+        {0, 1, 2, 3, 16, 17, 18, 19, 32, 33, 34, 35, 48, 49, 50, 51},
+        {0, 2, 16, 18, 32, 34, 48, 50},
+        {0, 16, 32, 48},
+    };
+    const int next_row = split == 1 ? 4 : 1, next_pair = 8 / split;
+    const vec first = _mm512_add_epi32(v_load(first_row[split / 2]), _mm512_set1_epi32(pair * next_pair));
+    return _mm512_add_epi32(first, _mm512_slli_epi32(_mm512_add_epi32(first, _mm512_set1_epi32(next_row)), 16));
+}
+
+/* Steps [first, end) for four rows of one plane; `loads` is 0 where it is not known at compile time. */
+VBMI_INLINE void run_steps(const rf_across *job, int plane, const uint8_t *const *strip, uint8_t *const *groups,
+                           int first, int end, int loads, int limbs, int split, bool clips, bool whole) {
+    const permute_plan *plan = job->plan;
+    const int shift = job->axis->shift, spacing = value_spacing(job),
+              table_size = 1 + (loads ? loads : plan->loads) * limbs;
+    const int stores = job->plane_values ? channels_in_a_load(job) : 1, most_pixels = plan->most_pixels;
+    const permute_constants c = {
+        .half = _mm512_set1_epi32(1 << (shift - 1 - split / 2 - (loads ? 8 * (limbs - 1) : 0))),
+        .shift = _mm512_set1_epi32(shift),
+        .fields = _mm512_set1_epi64(0x2020202000000000 + 0x0101010101010101 * shift),
+        .pairs = {pair_permute(split, 0), pair_permute(split, 1)},
+        .advance = 4 * split * job->source.step,
+        .readable = job->readable,
+        .loads = plan->loads,
+    };
+    const ptrdiff_t offset = rf_plane_offset(&job->source, plane),
+                    next_plane = 4 * ((ptrdiff_t)job->plane_values - most_pixels);
+    const size_t at = 4 * (size_t)plane * (job->plane_values ? job->plane_values : 1);
+    const uint8_t *const rows[] = {strip[0] + offset, strip[1] + offset, strip[2] + offset, strip[3] + offset};
+    uint8_t *const to[] = {groups[0] + at, groups[1] + at};
+    const uint8_t *const ahead[] = {strip[PERMUTED_STRIP] + offset, strip[PERMUTED_STRIP + 1] + offset,
+                                    strip[PERMUTED_STRIP + 2] + offset, strip[PERMUTED_STRIP + 3] + offset};
+    const vec *table = plan->tables + (size_t)first * table_size;
+    for (const permute_step *step = plan->step + first, *stop = plan->step + end; step < stop;
+         step++, table += table_size) {
+        vec sums[ROWS_AT_ONCE], pairs[2];
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
+            _mm_prefetch((const char *)ahead[r] + step->from, _MM_HINT_T1);
+        if (loads)
+            sum_short(sums, rows, step->from, table, &c, loads, limbs, whole);
+        else
+            sum_long(sums, rows, step->from, table, &c, limbs, whole);
+        pair_rows(pairs, sums, &c, split, clips);
+        ptrdiff_t x = 4 * (ptrdiff_t)step->x * spacing;
+        unsigned mask = step->mask;
+        for (int left = stores;; x += next_plane, mask <<= most_pixels) {
+            RF_UNROLLED_FOR (int i = 0; i < 2; i++) _mm512_mask_storeu_epi32(to[i] + x, (__mmask16)mask, pairs[i]);
+            if (__builtin_expect(!--left, 1)) break;
+        }
+    }
+}
+
+VBMI_INLINE void run_rows(const rf_across *job, int plane, const uint8_t *const *rows, uint8_t *const *groups,
+                          int limbs) {
+    const permute_plan *plan = job->plan;
+    const int whole = plan->whole;
+    const bool half_fits_top_limb = job->axis->shift > 8 * (limbs - 1);
+#define RUN(loads, split, clips) run_steps(job, plane, rows, groups, 0, whole, loads, limbs, split, clips, true)
+#define RUN_REST(split) run_steps(job, plane, rows, groups, whole, plan->steps, 0, limbs, split, true, false)
+    if (plan->split == 4) {
+        RUN(0, 4, true), RUN_REST(4);
+    } else if (plan->split == 2) {
+        RUN(0, 2, true), RUN_REST(2);
+    } else {
+        switch (half_fits_top_limb ? 2 * plan->loads + job->axis->clips : 0) {
+            case 2: RUN(1, 1, false); break;
+            case 3: RUN(1, 1, true); break;
+            case 4: RUN(2, 1, false); break;
+            case 5: RUN(2, 1, true); break;
+            case 6: RUN(3, 1, false); break;
+            case 7: RUN(3, 1, true); break;
+            default: RUN(0, 1, true);
+        }
+        RUN_REST(1);
+    }
+#undef RUN
+#undef RUN_REST
+}
+
+static VBMI void across_permutes(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
+    for (int p = 0; p < rf_planes(&job->source); p++) {
+        for (int row = 0; row < count; row += ROWS_AT_ONCE) {
+            if (((const permute_plan *)job->plan)->limbs == 2)
+                run_rows(job, p, rows + row, groups + row / 2, 2);
+            else
+                run_rows(job, p, rows + row, groups + row / 2, 3);
+        }
+    }
+}
