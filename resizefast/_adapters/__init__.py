@@ -18,6 +18,8 @@ def adapter_for(image: object, argument: str = "img") -> Adapter:
     kind = type(image)
     if kind in BY_TYPE:
         return BY_TYPE[kind]
+    if isinstance(image, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        raise TypeError(f"{argument} is a masked array, whose mask would be lost; resize its data and its mask apart")
     for library, base_class, module in _LIBRARIES:
         if isinstance(image, getattr(sys.modules.get(library), base_class, ())):
             adapter = BY_TYPE[kind] = import_module(f"{__name__}.{module}")

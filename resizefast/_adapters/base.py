@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from resizefast._engine.view import View
+from resizefast._engine.view import CHANNELS, HEIGHT, MAX_SIDE, View
 
 # The view of the first image, the byte offset of each image of the batch, and what keeps that memory alive.
 Pixels = tuple[View, Sequence[int], Any]
@@ -55,6 +55,8 @@ def strided(address: int, shape: Sequence[int], strides: Sequence[int], item: in
     else:
         view = (address, 0, shape[-2], shape[-1], shape[-3], item, strides[-2], strides[-1], strides[-3], 0)
     offsets: Sequence[int] = ONE_IMAGE
+    if max(view[HEIGHT : CHANNELS + 1]) > MAX_SIDE or 0 in shape[:-3]:  # refused, or empty: list no images
+        return view, (), owner
     for axis in range(len(shape) - 3):
         offsets = [offset + i * strides[axis] for offset in offsets for i in range(shape[axis])]
     return view, offsets, owner

@@ -60,8 +60,13 @@ def wrap(out: Any, like: Image.Image, layout: str | None, height: int, width: in
     if (out.mode, out.size) != (like.mode, (width, height)):
         raise ValueError(f"out is {out.mode} {out.size}; pass an image that is {like.mode} {(width, height)}")
     out.load()
-    if out.readonly or out.im is like.im or not pil_memory.rows_of:
-        raise ValueError("out is the source, or its pixels cannot be written in place; pass an Image.new, or drop out")
+    if out.im is like.im:
+        raise ValueError("out overlaps the source, and would change it while it is read; pass another image")
+    if out.readonly:
+        raise ValueError("out is read-only, as it borrows its memory; pass an Image.new, or drop out")
+    if not pil_memory.rows_of:
+        raise ValueError("this Pillow's images cannot be written in place; drop out")
+    out.info = like.info.copy()  # it holds the transparent colour
     if like.mode in ("P", "PA") and (palette := like.getpalette(None)):
         out.putpalette(palette, like.palette.mode if like.palette else "RGB")
     return (0, pil_memory.rows_of(out.im), height, width, *_PICKED[out.mode]), ONE_IMAGE, out.im

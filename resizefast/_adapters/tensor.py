@@ -20,12 +20,18 @@ _is_compiling = torch.compiler.is_compiling
 _is_tracing = torch._C._is_tracing
 _dispatch_modes = torch._C._len_torch_dispatch_stack
 _functorch_level = torch._C._functorch.peek_interpreter_stack
+_unpack_dual = torch.autograd.forward_ad.unpack_dual
 _as_plain_tensors = torch._C.DisableTorchFunctionSubclass
 
 
 def is_recording() -> bool:
     """Say whether compile, trace, export or vmap is watching: none of them would see a call into C."""
     return _is_compiling() or _is_tracing() or _dispatch_modes() > 0 or _functorch_level() is not None
+
+
+def is_transformed() -> bool:
+    """Say whether vmap or another of torch.func's transforms is running, outside the compiler."""
+    return not _is_compiling() and _functorch_level() is not None
 
 
 def tv_kind(image: Any) -> str | None:
@@ -52,7 +58,9 @@ def _holds_its_values(tensor: Any) -> bool:
 
 
 def _is_plain_data(tensor: Any) -> bool:
-    return not (tensor.requires_grad or tensor.is_quantized or tensor.is_conj() or tensor.is_neg())
+    if tensor.requires_grad or tensor.is_quantized or tensor.is_conj() or tensor.is_neg():
+        return False
+    return _unpack_dual(tensor).tangent is None
 
 
 def read(image: Any, layout: str | None, picks: bool) -> Pixels | None:
@@ -90,7 +98,7 @@ def _allocate_strided(shape: tuple[int, ...], strides: Any, dtype: Any) -> Any:
 
 
 def create(like: Any, layout: str | None, height: int, width: int) -> Pixels:
-    """As in torchvision, only a dense channels-last source gives a channels-last result."""
+    """As in torchvision, the result is channels-last if the source is: densely so, if it is one image."""
     like = plain(like)
     shape, dtype, last = like.shape, like.dtype, layout == "HWC"
     interleaved = False
@@ -103,6 +111,9 @@ def create(like: Any, layout: str | None, height: int, width: int) -> Pixels:
             )
             result = _allocate_strided((channels, height, width), strides, dtype)
             return (result.data_ptr(), 0, height, width, channels, 1, down, across, along, 0), ONE_IMAGE, result
+        if channels > 1 and max(shape[:-3], default=1) > 1:
+            along, down, across = like.stride()[-3:]
+            interleaved = interleaved or 0 < along < across < down
     result = allocate(base.resized_shape(shape, last, height, width), dtype, interleaved)
     return base.strided(*memory_of(result), last, result)
 

@@ -20,6 +20,15 @@ def _refuse(what: str, library: str, **unhonoured: Any) -> None:
             )
 
 
+def _interpolate(planes: Any, size: list[int], method: Method) -> Any:
+    """Call torch itself, as torchvision asks about the memory format, which vmap refuses to tell."""
+    from torch.nn.functional import interpolate
+
+    batch = planes.reshape(-1, *planes.shape[-3:])
+    result = interpolate(batch, size, mode=method.interpolation, antialias=method.antialias and not method.picks)
+    return result.reshape(*planes.shape[:-2], *size)
+
+
 def to_torchvision(
     image: Any, size: Any, max_size: Any, method: Method, layout: str | None, alpha: Any, out: Any
 ) -> Any:
@@ -32,8 +41,11 @@ def to_torchvision(
         alpha=alpha,
         out=out is not None,
     )
+    from torchvision import tv_tensors
     from torchvision.transforms import InterpolationMode
     from torchvision.transforms.v2 import functional
+
+    from resizefast._adapters import tensor
 
     if hasattr(image, "canvas_size"):  # boxes and keypoints
         height, width = image.canvas_size
@@ -41,12 +53,19 @@ def to_torchvision(
     flat, last = image.ndim == 2, base.channels_last("tensor", image.shape, layout, False)
     planes = image[None] if flat else image.movedim(-1, -3) if last else image
     channels, height, width = planes.shape[-3:]
-    arguments.check_source((0, 0, height, width, channels, 0, 0, 0, 0, 0))
+    no_objects = channels == 0 and isinstance(image, tv_tensors.Mask)
+    arguments.check_source((0, 0, height, width, 1 if no_objects else channels, 0, 0, 0, 0, 0))
     new_size = list(arguments.output_size(height, width, size, max_size))
-    result = functional.resize(planes, new_size, InterpolationMode(method.interpolation), antialias=method.antialias)
-    if result is planes:
-        result = planes.clone()
-    return result[0] if flat else result.movedim(-3, -1) if last else result
+    if new_size == [height, width]:  # torchvision would return the source's memory
+        return image.clone()
+    if tensor.is_transformed():
+        result = _interpolate(planes, new_size, method)
+    else:
+        mode = InterpolationMode(method.interpolation)
+        result = functional.resize(planes, new_size, mode, antialias=method.antialias)
+    result = result[0] if flat else result.movedim(-3, -1) if last else result
+    # Indexing has made a plain tensor of it.
+    return tv_tensors.wrap(result, like=image) if isinstance(image, tv_tensors.TVTensor) else result
 
 
 def to_pillow(image: Any, size: Any, max_size: Any, method: Method, alpha: Any, out: Any) -> Any:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from resizefast import _conventions
+from resizefast._adapters.base import Pixels
 from resizefast._conventions import NEAREST_NAMES, Convention
+from resizefast._engine.view import is_dense_interleaved
 from resizefast._ops import arguments
 from resizefast._peers import pillow
 
@@ -39,6 +41,28 @@ def _choose(kind: str, interpolation: Any, antialias: Any, match: Any) -> Method
     else:
         convention = _conventions.named(match, name, antialias)
     return Method(name, antialias, match, name in NEAREST_NAMES, convention)
+
+
+def has_wide_pixels(kind: str, image: Any, layout: str | None, pixels: Pixels) -> bool:
+    """Return `wide_pixels` for Convention.plan: would torch get over 3 channels, dense and last in memory?
+
+    Only a CHW tensor's strides count. Anything else is taken as its contiguous copy would be.
+    """
+    view, offsets, _ = pixels
+    _, _, height, width, channels, item, row_stride, pixel_stride, channel_stride, _ = view
+    if channels <= 3:
+        return False
+    if kind == "PIL image":
+        return len(image.getbands()) > 3
+    if kind == "ndarray" or layout == "HWC":
+        return layout != "CHW"
+    if str(image.dtype) in ("torch.uint8", "torch.float32", "torch.float64"):
+        image_bytes = height * width * channels * item
+        return is_dense_interleaved(view) and all(offset == i * image_bytes for i, offset in enumerate(offsets))
+    # torchvision first copies other dtypes to float32, which closes the gaps and keeps the order of the strides.
+    axes = ((channels, channel_stride), (width, pixel_stride), (height, row_stride))
+    strides = [stride for length, stride in axes if length > 1] + list(offsets[1:2])
+    return strides == sorted(strides)
 
 
 _methods: dict[tuple[Any, ...], Method] = {}

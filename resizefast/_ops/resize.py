@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 from resizefast._adapters import BY_TYPE, adapter_for
 from resizefast._adapters.base import ONE_IMAGE
 from resizefast._engine import resample
-from resizefast._engine.view import MAX_SIDE, is_dense_interleaved
+from resizefast._engine.view import MAX_SIDE
 from resizefast._ops import arguments, handover
 from resizefast._ops.arguments import SizeLike
-from resizefast._ops.method import method_for
+from resizefast._ops.method import has_wide_pixels, method_for
 
 _Image = TypeVar("_Image")
 
@@ -54,8 +54,12 @@ def resize(
         weighs_by_alpha = mode == "RGBA" or mode == "LA"
         if (mode == "P" or mode == "1") and not method.picks:
             method = method_for(kind, "nearest-exact", True, match)
-    elif kind == "tensor" and type(image).__name__ == "Mask" and not method.picks:
-        method = method_for(kind, "nearest", True, match)
+    elif kind == "tensor" and type(image).__name__ == "Mask":
+        if not method.picks:
+            method = method_for(kind, "nearest", True, match)
+        if image.ndim > 2 and image.shape[-3] == 0:  # a picture with no objects: nothing to pick, for any match
+            method = method_for(kind, "nearest", True, None)
+            return handover.to_torchvision(image, size, max_size, method, layout or "CHW", alpha, out)
 
     pixels = adapter.read(image, layout, method.picks)
     convention = method.convention
@@ -79,11 +83,11 @@ def resize(
         target, target_offsets, owner = adapter.create(image, layout, new_height, new_width)
     else:
         target, target_offsets, owner = adapter.wrap(out, image, layout, new_height, new_width)
-    last = layout == "HWC" if layout else kind != "tensor"
     if convention is None:
+        last = layout == "HWC" if layout else kind != "tensor"
         handover.values_to_pillow(source_owner, owner, last, method, weighs_by_alpha)
     else:
-        wide_pixels = channels > 3 and (last or (kind == "tensor" and is_dense_interleaved(source)))
+        wide_pixels = channels > 3 and method.picks and has_wide_pixels(kind, image, layout, pixels)
         plan = convention.plan(height, width, new_height, new_width, wide_pixels)
         if offsets is ONE_IMAGE and one_thread:
             resample.run(source, target, plan, flags)

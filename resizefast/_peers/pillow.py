@@ -16,16 +16,20 @@ from resizefast._engine import resample
 
 _Candidate = TypeVar("_Candidate")
 
-# Height, width, new height, new width and box: both sides of each rule for the order of the passes.
-_PROBES: tuple[tuple[int, int, int, int, Box | None], ...] = (
-    (23, 41, 17, 19, None),
-    (41, 23, 17, 19, None),
-    (38, 29, 18, 19, None),
-    (39, 29, 18, 19, None),
-    (9, 11, 25, 31, None),
-    (803, 8, 790, 3, None),
-    (803, 8, 802, 7, None),
-    (23, 41, 9, 15, (0.7, 1.3, 39.7, 22.1)),
+# Channels, height, width, new height, new width and box: both sides of each rule for the order of the passes, and
+# each of Pillow's pixel formats.
+_PROBES: tuple[tuple[int, int, int, int, int, Box | None], ...] = (
+    (3, 23, 41, 17, 19, None),
+    (3, 41, 23, 17, 19, None),
+    (3, 38, 29, 18, 19, None),
+    (3, 39, 29, 18, 19, None),
+    (3, 9, 11, 25, 31, None),
+    (3, 803, 8, 790, 3, None),
+    (3, 803, 8, 802, 7, None),
+    (3, 23, 41, 9, 15, (0.7, 1.3, 39.7, 22.1)),
+    (1, 23, 41, 17, 19, None),
+    (2, 23, 41, 17, 19, None),
+    (4, 23, 41, 17, 19, None),
 )
 
 
@@ -96,12 +100,12 @@ def _agrees(interpolation: str, convention: Convention) -> bool:
     from PIL import Image
 
     noise = np.random.default_rng(0)
-    for height, width, new_height, new_width, box in _PROBES:
-        pixels = noise.integers(0, 256, (height, width, 3), np.uint8)
+    for channels, height, width, new_height, new_width, box in _PROBES:
+        pixels = noise.integers(0, 256, (height, width, channels) if channels > 1 else (height, width), np.uint8)
         theirs = original("resize")(Image.fromarray(pixels), (new_width, new_height), resampling(interpolation), box)
         target, _, ours = array.create(pixels, None, new_height, new_width)
         plan = convention.plan_box(height, width, new_height, new_width, box or (0, 0, width, height))
-        resample.run(array.read(pixels, None, False)[0], target, plan)
+        resample.run(array.read(pixels, None, False)[0], target, plan, resample.ALPHA if channels in (2, 4) else 0)
         if not np.array_equal(ours, np.asarray(theirs)):
             return False
     return True
