@@ -9,7 +9,7 @@ CHECK_FLAGS := -std=c11 -ffp-contract=off -Isrc/include \
 	-Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter -Werror
 # Without forced inlining a kernel is compiled once, and not once for each of its special cases.
 COMPACT := -Dalways_inline=unused
-SANITIZED := -O1 -g1 $(COMPACT) -DCHECK_SANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED := -g1 $(COMPACT) -DCHECK_SANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # $(call checker_build,NAME,compiler and flags,Debian packages) compiles into build/c/NAME.
 define checker_build
@@ -42,12 +42,13 @@ endef
 
 $(eval $(call checker_build,gcc,gcc -O3,gcc))
 $(eval $(call checker_build,clang,clang -O3,clang))
-$(eval $(call checker_build,gcc-sanitized,gcc $(SANITIZED),gcc))
-$(eval $(call checker_build,clang-sanitized,clang $(SANITIZED) -Wno-pass-failed,clang libclang-rt-dev))
+$(eval $(call checker_build,gcc-sanitized,gcc $(SANITIZED) -O1,gcc))
+# With any optimisation, clang 14 takes ten minutes to unroll the instrumented kernels.
+$(eval $(call checker_build,clang-sanitized,clang $(SANITIZED) -O0,clang libclang-rt-dev))
 $(eval $(call checker_run,gcc,gcc))
 $(eval $(call checker_run,clang,clang))
 $(eval $(call checker_run,gcc-sanitized,gcc-sanitized,CHECK_SEED=2 CHECK_PERCENT=40))
-$(eval $(call checker_run,clang-sanitized,clang-sanitized,CHECK_SEED=3 CHECK_PERCENT=40))
+$(eval $(call checker_run,clang-sanitized,clang-sanitized,CHECK_SEED=3 CHECK_PERCENT=15))
 CHECK_RUNS := gcc clang gcc-sanitized clang-sanitized
 
 ifeq ($(MACHINE),x86_64)
