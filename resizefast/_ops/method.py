@@ -56,9 +56,10 @@ def has_wide_pixels(kind: str, image: Any, layout: str | None, pixels: Pixels) -
         return len(image.getbands()) > 3
     if kind == "ndarray" or layout == "HWC":
         return layout != "CHW"
+    if any(offset != i * offsets[1] for i, offset in enumerate(offsets[2:], 2)):
+        return False  # torchvision flattens such a batch by a planar copy
     if str(image.dtype) in ("torch.uint8", "torch.float32", "torch.float64"):
-        image_bytes = height * width * channels * item
-        return is_dense_interleaved(view) and all(offset == i * image_bytes for i, offset in enumerate(offsets))
+        return is_dense_interleaved(view) and (len(offsets) < 2 or offsets[1] == height * width * channels * item)
     # torchvision first copies other dtypes to float32, which closes the gaps and keeps the order of the strides.
     axes = ((channels, channel_stride), (width, pixel_stride), (height, row_stride))
     strides = [stride for length, stride in axes if length > 1] + list(offsets[1:2])
