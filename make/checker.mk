@@ -1,5 +1,6 @@
 # The C checker: each tests/c/check_NAME.c is a program, linked with all of src/. docs/kernels.md has the details.
 #   make test-c                       every run below
+#   make test-arm                     those of the NEON kernels
 #   make test-c-gcc CHECKS=resize     one run of one program
 CHECKS ?= $(patsubst tests/c/check_%.c,%,$(wildcard tests/c/check_*.c))
 CHECK_JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -60,6 +61,24 @@ $(eval $(call checker_run,nehalem,gcc,CHECK_PERCENT=10,qemu-x86_64 -cpu Nehalem)
 CHECK_RUNS += simde nehalem
 endif
 
-.PHONY: test-c
+ifeq ($(MACHINE),aarch64)
+ARM_RUNS := gcc clang
+else
+ARM_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+ARM_CLANG := clang --target=aarch64-linux-gnu -O3 -static -Qunused-arguments
+$(eval $(call checker_build,arm-gcc,aarch64-linux-gnu-gcc -O3 -static,$(ARM_PACKAGES)))
+$(eval $(call checker_build,arm-clang,$(ARM_CLANG),clang $(ARM_PACKAGES)))
+# The Cortex-A53 has plain ARMv8.0, and max has every extension.
+$(eval $(call checker_run,cortex-a53,arm-gcc,CHECK_SETS=scalar+neon CHECK_PERCENT=50,qemu-aarch64 -cpu cortex-a53))
+$(eval $(call checker_run,max,arm-gcc,CHECK_SETS=neon CHECK_SEED=2 CHECK_PERCENT=50,qemu-aarch64 -cpu max))
+$(eval $(call checker_run,arm-clang,arm-clang,CHECK_SETS=neon CHECK_SEED=3 CHECK_PERCENT=25,qemu-aarch64 -cpu max))
+ARM_RUNS := cortex-a53 max arm-clang
+CHECK_RUNS += $(ARM_RUNS)
+endif
+
+.PHONY: test-c test-arm
 test-c: $(CHECK_RUNS:%=test-c-%)
 	@tests/c/summary.sh $(CHECK_RUNS:%=build/c/%.log)
+
+test-arm: $(ARM_RUNS:%=test-c-%)
+	@tests/c/summary.sh $(ARM_RUNS:%=build/c/%.log)

@@ -11,7 +11,7 @@
  *     }
  *
  * From the environment: CHECK_SEED, CHECK_CASE (only that one), CHECK_PERCENT (of the usual number of
- * cases), CHECK_SETS (names, such as "avx2,avx512": each must be usable) and CHECK_EMULATOR (its name). */
+ * cases), CHECK_SETS (names, such as "avx2+avx512": each must be usable) and CHECK_EMULATOR (its name). */
 #ifndef CHECK_SUPPORT_H
 #define CHECK_SUPPORT_H
 
