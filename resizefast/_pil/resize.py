@@ -1,8 +1,9 @@
 """Image.resize."""
 
+import functools
+import math
 import operator
-from struct import Struct
-from struct import error as struct_error
+import struct
 from typing import Any
 
 from PIL import Image
@@ -10,30 +11,72 @@ from PIL import Image
 from resizefast._adapters import pil
 from resizefast._adapters.pil import ALPHA_MODES, INDEX_MODES
 from resizefast._conventions import Box, Convention
-from resizefast._engine.resample import ALPHA, NO_RESIZE, Plan, run
+from resizefast._engine import reduce
+from resizefast._engine.resample import ALPHA, NO_RESIZE, run
 from resizefast._engine.view import MAX_SIDE, View, cropped
 from resizefast._peers import pillow
+from resizefast._pil.reduce import is_reproduced, noise, reduced
 
 Window = tuple[int, int, int, int]  # top, left, height, width
 
 _NAMES: dict[int | None, str] = {None: "bicubic", **{each: each.name.lower() for each in Image.Resampling}}
-_BOX = Struct("4f")  # Pillow keeps a box in float32
-_EXTENTS = Struct("2f")
+_RADII = {"box": 0.5, "bilinear": 1, "hamming": 1, "bicubic": 2, "lanczos": 3, "mks2013": 2.5, "mks2021": 4.5}
+_BOX, _EXTENTS = struct.Struct("4f"), struct.Struct("2f")
 
 
-def _boxed(source: View, new_height: int, new_width: int, convention: Convention, box: Box) -> tuple[View, Plan] | None:
-    """Return what to resize and how, or None for a box that is empty or that Pillow refuses."""
-    height, width = source[2:4]
+def _as_kept(box: Any, height: int, width: int) -> Box | None:
+    """Return a box in float32, as Pillow keeps it, or None for one that is empty or that Pillow refuses."""
     try:
-        left, top, right, bottom = box = _BOX.unpack(_BOX.pack(*box))
-    except (struct_error, TypeError, OverflowError):
+        left, top, right, bottom = _BOX.unpack(_BOX.pack(*box))
+    except (struct.error, TypeError, OverflowError):
         return None
-    if not (0 <= left < right <= width and 0 <= top < bottom <= height):
+    return (left, top, right, bottom) if 0 <= left < right <= width and 0 <= top < bottom <= height else None
+
+
+def _resize_box(source: View, target: View, convention: Convention, box: Box, flags: int) -> None:
+    left, top, right, bottom = box
+    new_size = target[2:4]
+    if _EXTENTS.unpack(_EXTENTS.pack(bottom - top, right - left)) == new_size and left % 1 == top % 1 == 0:
+        run(cropped(source, int(top), int(left), *new_size), target, NO_RESIZE, flags)  # even if the filter sharpens
+    else:
+        run(source, target, convention.plan_box(*source[2:4], *new_size, box), flags)
+
+
+@functools.cache
+def _gap_applies_to_alpha() -> bool:
+    """Pillow ignored `reducing_gap` for RGBA and LA before 13.0."""
+    if pillow.is_known():
+        return (pillow.installed_release() or (0, 0)) >= (13, 0)
+    image, resize = noise("RGBA", 24, 24), pillow.original("resize")
+    return resize(image, (5, 5), None, None, 1.0).tobytes() != resize(image, (5, 5)).tobytes()
+
+
+def _reduction(start: Any, end: Any, length: int, new_length: int, radius: float, gap: float) -> tuple[int, int, int]:
+    """Return the factor by which an axis is reduced first, and the pixels from and up to which the filter reaches."""
+    scale = (end - start) / new_length
+    reach = (radius - 0.5) * scale
+    return int(scale / gap) or 1, max(0, int(start - reach)), min(length, math.ceil(end + reach))
+
+
+def _resize_in_two_steps(
+    image: Image.Image, source: View, target: View, name: str, convention: Convention, box: Any, gap: float, alpha: int
+) -> bool | None:
+    """Reduce and then resize. Return False if the gap asks for no reduction, and None if Pillow must do the work."""
+    across, left, right = _reduction(box[0], box[2], source[3], target[3], _RADII[name], gap)
+    down, top, bottom = _reduction(box[1], box[3], source[2], target[2], _RADII[name], gap)
+    if across == down == 1 or (alpha and not _gap_applies_to_alpha()):
+        return False
+    if not (across * down < reduce.CELL_LIMIT and is_reproduced()):
         return None
-    extents = _EXTENTS.unpack(_EXTENTS.pack(bottom - top, right - left))
-    if extents == (new_height, new_width) and left.is_integer() and top.is_integer():
-        return cropped(source, int(top), int(left), new_height, new_width), NO_RESIZE
-    return source, convention.plan_box(height, width, new_height, new_width, box)
+    part = cropped(source, top, left, bottom - top, right - left)
+    smaller, _, _owner = reduced(image, part, across, down, alpha and reduce.PREMULTIPLY)
+    box = (box[0] - left) / across, (box[1] - top) / down, (box[2] - left) / across, (box[3] - top) / down
+    if not (kept := _as_kept(box, *smaller[2:4])):
+        return None
+    _resize_box(smaller, target, convention, kept, 0)
+    if alpha:
+        reduce.run(target, target, 1, 1, reduce.UNPREMULTIPLY)
+    return True
 
 
 def try_resize(
@@ -55,7 +98,7 @@ def try_resize(
         return None
     if type(resample) is float or not (0 < new_width <= MAX_SIDE and 0 < new_height <= MAX_SIDE):
         return None
-    if reducing_gap is not None:
+    if not (reducing_gap is None or (isinstance(reducing_gap, (int, float)) and reducing_gap >= 1)):
         return None
     pixels = pil.read(image, None, False)
     if pixels is None:
@@ -69,14 +112,21 @@ def try_resize(
         return None
     flags = ALPHA if mode in ALPHA_MODES and name != "nearest" else 0
 
+    kept = None
     if box is None or (type(box) is tuple and box == (0, 0, width, height)):
         if new_width == width and new_height == height:
             return None  # a copy
-        plan = convention.plan(height, width, new_height, new_width)
-    elif type(box) in (tuple, list) and (boxed := _boxed(source, new_height, new_width, convention, box)):
-        source, plan = boxed
-    else:
+    elif type(box) not in (tuple, list) or not (kept := _as_kept(box, height, width)):
         return None
     target, _, core = pil.create(image, None, new_height, new_width)
-    run(source, target, plan, flags)
+
+    if reducing_gap and name in _RADII:
+        box = box or (0, 0, width, height)
+        done = _resize_in_two_steps(image, source, target, name, convention, box, reducing_gap, flags)
+        if done is not False:
+            return pil.finish(core, image) if done else None
+    if kept:
+        _resize_box(source, target, convention, kept, flags)
+    else:
+        run(source, target, convention.plan(height, width, new_height, new_width), flags)
     return pil.finish(core, image)

@@ -94,8 +94,6 @@ def _tensor_method(interpolation: Any, antialias: Any, is_mask: bool, crops: boo
 def _gives_channels_last(batch: Any) -> bool:
     """Say whether torch takes an NCHW tensor for channels-last, as it does if the strides rise from C to W, H and N."""
     sizes, strides = batch.shape, batch.stride()
-    if sizes[0] == 1 and batch.is_contiguous(memory_format=torch.channels_last):
-        strides = (batch.numel(), *strides[1:])
     least = 0
     for axis in (1, 3, 2, 0):
         if strides[axis] < least or (axis == 0 and least == strides[1]):
@@ -108,8 +106,11 @@ def _resize_batch(image: Any, convention: Convention, new_height: int, new_width
     shape = image.shape
     batch = image.reshape(-1, shape[-3] if len(shape) > 2 else 1, shape[-2], shape[-1])
     count, channels, height, width = batch.shape
-    if image.dtype is not _UINT8 and channels > 1 and not (batch.stride(1) > max(batch.stride()[2:])):
-        batch = batch.clone()  # packed, as torchvision's conversion to float packs it: the strides decide the rest
+    # The strides decide the result's memory format, so they must be those that torch would see.
+    if count == 1 and batch.is_contiguous(memory_format=torch.channels_last):
+        batch = batch.as_strided(batch.shape, (batch.numel(), *batch.stride()[1:]))
+    if image.dtype is not _UINT8 and channels > 1 and batch.stride(1) <= max(batch.stride()[2:]):
+        batch = batch.clone()  # packed, as by the conversion to float
     result = tensor.allocate((count, channels, new_height, new_width), image.dtype, _gives_channels_last(batch))
     source, offsets, _ = base.strided(*tensor.memory_of(batch), False, batch)
     target, target_offsets, _ = base.strided(*tensor.memory_of(result), False, result)

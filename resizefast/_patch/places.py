@@ -1,0 +1,108 @@
+"""Where the peers look up the code that we replace.
+
+This may run while one of our own modules is half imported, and is itself importing the peer. So it names our code,
+and imports it only at the first call.
+"""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+# Each method of PIL's Image, our attempt at it, and the parameters that the attempt knows.
+_PILLOW_METHODS = {
+    "resize": ("_pil.resize:try_resize", "size resample box reducing_gap"),
+    "reduce": ("_pil.reduce:try_reduce", "factor box"),
+}
+# The same for v2's functionals. v1, timm and transformers resize through these or through Pillow.
+_V2_FUNCTIONALS = {
+    "resize": ("transforms._resize:v2_resize", "size interpolation max_size antialias"),
+    "resized_crop": ("transforms._resize:v2_resized_crop", "top left height width size interpolation antialias"),
+}
+
+
+def _load(attempt: str) -> Callable[..., Any]:
+    module, name = attempt.split(":")
+    return getattr(import_module(f"resizefast.{module}"), name)
+
+
+def _takes(function: Any, parameters: str) -> bool:
+    """Say whether a function takes an image and then these, or else anything, as another library's wrapper may."""
+    try:
+        found = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return False
+    takes_anything = any(each.kind is each.VAR_POSITIONAL for each in found)
+    return takes_anything or [each.name for each in found[1:]] == parameters.split()
+
+
+class Replacement:
+    """One function of a peer, kept under `key` in a dict or a class. Ours falls back on it."""
+
+    def __init__(
+        self, title: str, holder: Any, key: Any, fits: bool, attempt: str, must_step_aside: Callable[[], bool] = bool
+    ) -> None:
+        self.title, self._holder, self._key = title, holder, key
+        theirs = self._theirs = self._current() if fits else None
+        self._is_active = False
+        loaded: Callable[..., Any] | None = None
+
+        def ours(*args: Any, **kwargs: Any) -> Any:
+            nonlocal loaded
+            if must_step_aside() or not self._is_active:
+                return theirs(*args, **kwargs)
+            if loaded is None:
+                loaded = _load(attempt)
+            result = loaded(*args, **kwargs)
+            return theirs(*args, **kwargs) if result is None else result
+
+        self._ours: Any = ours
+
+    def _current(self) -> Any:
+        return (self._holder if isinstance(self._holder, dict) else vars(self._holder)).get(self._key)
+
+    def _put(self, function: Any) -> None:
+        if isinstance(self._holder, dict):
+            self._holder[self._key] = function
+        else:
+            setattr(self._holder, self._key, function)
+
+    def install(self) -> bool:
+        if self._theirs is None:
+            return False
+        functools.update_wrapper(self._ours, self._theirs)
+        self._ours._resizefast_original = getattr(self._theirs, "_resizefast_original", self._theirs)
+        self._is_active = True
+        self._put(self._ours)
+        return True
+
+    def remove(self) -> None:
+        self._is_active = False  # for whoever has kept or wrapped ours meanwhile
+        if self._current() is self._ours:
+            self._put(self._theirs)
+
+
+def in_pillow() -> list[Replacement]:
+    image = sys.modules["PIL.Image"].Image
+    return [
+        Replacement(f"PIL's Image.{name}", image, name, _takes(vars(image).get(name), parameters), attempt)
+        for name, (attempt, parameters) in _PILLOW_METHODS.items()
+    ]
+
+
+def in_torchvision() -> list[Replacement]:
+    """v2's classes and functionals both find their kernel in a private registry, which TorchScript never reads."""
+    torch, types = sys.modules["torch"], sys.modules["torchvision.tv_tensors"]
+    functionals = sys.modules["torchvision.transforms.v2"].functional
+    registry = getattr(getattr(functionals, "_utils", None), "_KERNEL_REGISTRY", {})
+    replacements = []
+    for name, (attempt, parameters) in _V2_FUNCTIONALS.items():
+        functional = getattr(functionals, name, None)
+        kernels, fits = registry.get(functional, {}), _takes(functional, parameters)
+        replacements += [
+            Replacement(f"torchvision's v2 {name}", kernels, kind, fits, attempt, torch.compiler.is_compiling)
+            for kind in (torch.Tensor, types.Image, types.Video, types.Mask, sys.modules["PIL.Image"].Image)
+        ]
+    return replacements
