@@ -54,9 +54,11 @@ def strided(address: int, shape: Sequence[int], strides: Sequence[int], item: in
         view = (address, 0, shape[-3], shape[-2], shape[-1], item, strides[-3], strides[-2], strides[-1], 0)
     else:
         view = (address, 0, shape[-2], shape[-1], shape[-3], item, strides[-2], strides[-1], strides[-3], 0)
-    offsets: Sequence[int] = ONE_IMAGE
+    if len(shape) == 3:
+        return view, ONE_IMAGE, owner
     if max(view[HEIGHT : CHANNELS + 1]) > MAX_SIDE or 0 in shape[:-3]:  # refused, or empty: list no images
         return view, (), owner
+    offsets = [0]
     for axis in range(len(shape) - 3):
         offsets = [offset + i * strides[axis] for offset in offsets for i in range(shape[axis])]
     return view, offsets, owner

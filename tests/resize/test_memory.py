@@ -134,9 +134,10 @@ def test_a_12_megapixel_pil_image_is_not_copied(mode):
 
 @on_linux
 def test_ten_thousand_sizes_take_flat_memory():
-    """Their plans add up to over a gigabyte."""
-    work = "for width in range(1, 10_001): rf.resize(image, (1, width), match='pillow-13')"
-    assert peak_growth("image = np.ones((1, 5000), 'u1')", work) < 1.25 * axes.CACHE_BYTES
+    """Their plans add up to over a gigabyte. The first two thousand sizes fill the cache; then only the heap frays."""
+    calls = "[rf.resize(image, (1, width), match='pillow-13').size for width in widths[{}]]"
+    setup = "image = np.ones((1, 5000), 'u1'); widths = np.random.default_rng(0).permutation(12_000) + 1; "
+    assert peak_growth(setup + calls.format(":2000"), calls.format("2000:")) < axes.CACHE_BYTES / 2
 
 
 def test_the_plan_cache_counts_its_bytes_and_keeps_to_its_bound():
