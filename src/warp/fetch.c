@@ -21,8 +21,8 @@ rf_warp_access rf_plan_access(rf_warp_job *job) {
     const rf_view *source = &job->source;
     const int channels = (int)source->channels;
     const int64_t stride = source->pixel_stride;
-    const double reach = (double)source->height * (double)llabs(source->row_stride) +
-                         (double)source->width * (double)llabs(stride);
+    const double reach =
+        (double)source->height * (double)llabs(source->row_stride) + (double)source->width * (double)llabs(stride);
     rf_warp_access access = {.near = !source->rows && reach < INT32_MAX};
     if (job->taps == 1) {
         access.columns = (uint32_t)source->width;

@@ -36,7 +36,8 @@ INLINE ints i_clamp(ints value, int32_t low, int32_t high) {
 }
 
 INLINE doubles d_from_ints(ints value, int half) {
-    return _mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((__m256i)value, 1) : _mm256_castsi256_si128((__m256i)value));
+    return _mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((__m256i)value, 1)
+                                   : _mm256_castsi256_si128((__m256i)value));
 }
 
 INLINE floats f_from_doubles(doubles low, doubles high) {

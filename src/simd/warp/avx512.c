@@ -2,7 +2,7 @@
 
 #if RF_HAS_X86
 #ifdef RF_EMULATE_AVX512
-#include "emulated_warp_avx512.h"
+#include "../x86/emulated_avx512.h"
 #else
 #include <immintrin.h>
 #define TARGET __attribute__((target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl")))
@@ -40,7 +40,8 @@ INLINE ints i_clamp(ints value, int32_t low, int32_t high) {
 }
 
 INLINE doubles d_from_ints(ints value, int half) {
-    return _mm512_cvtepi32_pd(half ? _mm512_extracti64x4_epi64((__m512i)value, 1) : _mm512_castsi512_si256((__m512i)value));
+    return _mm512_cvtepi32_pd(half ? _mm512_extracti64x4_epi64((__m512i)value, 1)
+                                   : _mm512_castsi512_si256((__m512i)value));
 }
 
 INLINE __m512i joined(__m256i low, __m256i high) {
@@ -92,8 +93,9 @@ INLINE void store_narrow(uint8_t *to, words value, int size) {
         _mm256_storeu_si256((void *)to, _mm512_cvtepi32_epi16((__m512i)value));
     } else {
         const __m128i threes = _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
-        const __m512i packed = _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0),
-                                                        _mm512_shuffle_epi8((__m512i)value, _mm512_broadcast_i32x4(threes)));
+        const __m512i packed =
+            _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0),
+                                     _mm512_shuffle_epi8((__m512i)value, _mm512_broadcast_i32x4(threes)));
         _mm256_storeu_si256((void *)to, _mm512_castsi512_si256(packed));
         _mm_storeu_si128((void *)(to + 32), _mm512_extracti32x4_epi32(packed, 2));
     }

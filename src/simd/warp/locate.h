@@ -32,7 +32,8 @@ INLINE doubles multiply_add(doubles a, doubles b, doubles c, bool fused) {
     return fused ? d_fma(a, b, c) : a * b + c;
 }
 
-INLINE void locate_centres(const rf_warp_job *job, rf_warp_run *restrict run, bool filters, bool perspective, bool fused) {
+INLINE void locate_centres(const rf_warp_job *job, rf_warp_run *restrict run, bool filters, bool perspective,
+                           bool fused) {
     const bounds within = bounds_of(job, run);
     const double *m = job->matrix, y = (double)(job->top + run->row) + 0.5;
     const doubles a = EACH(doubles, m[0]), by = EACH(doubles, m[1] * y), c = EACH(doubles, m[2]);
@@ -88,7 +89,8 @@ INLINE void locate_fixed(const rf_warp_job *job, rf_warp_run *restrict run) {
     words u = columns * m[0] + (row * m[1] + m[2]), v = columns * m[3] + (row * m[4] + m[5]);
     uint64_t inside = 0;
     for (int i = 0, count = run->count; i < count; i += LANES, u += across, v += down)
-        inside |= (uint64_t)place(run, within, i, (words)((ints)u >> RF_FIXED_BITS), (words)((ints)v >> RF_FIXED_BITS)) << i;
+        inside |= (uint64_t)place(run, within, i, (words)((ints)u >> RF_FIXED_BITS), (words)((ints)v >> RF_FIXED_BITS))
+                  << i;
     set_bits(run, inside, inside);
 }
 

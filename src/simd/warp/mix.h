@@ -16,7 +16,7 @@ typedef struct {
 
 INLINE void load_row(words *taps, const uint8_t *slots, int count, int step) {
     const int slot = rf_slot_bytes(count, step);
-    words word[4];
+    words word[4] = {0};
     if (slot == 4) {
         word[0] = AT(words, slots);
     } else if (slot == 8) {
@@ -72,17 +72,17 @@ INLINE doubles mix_doubles(doubles a, doubles b, doubles c, doubles d, doubles t
     return multiply_add(t, multiply_add(t, sum, c - a, fused), b, fused);
 }
 
-INLINE words exact_value(const rf_warp_job *job, const rf_warp_run *run, const window *from, int i, int channel, int taps,
-                         bool fused) {
+INLINE words exact_value(const rf_warp_job *job, const rf_warp_run *run, const window *from, int i, int channel,
+                         int taps, bool fused) {
     const int centre = taps / 2 - 1;
-    ints p[RF_MOST_TAPS];
+    ints p[RF_MOST_TAPS] = {0};
     doubles value[2];
     if (job->on_rows || job->on_columns) {
         RF_UNROLLED_FOR (int k = 0; k < RF_MOST_TAPS; k++)
             if (k < taps) p[k] = byte_of(job->on_rows ? from->at[centre][k] : from->at[k][centre], channel);
         mix_bytes(value, p, (job->on_rows ? run->tx : run->ty) + i, taps, fused);
     } else {
-        doubles rows[RF_MOST_TAPS][2];
+        doubles rows[RF_MOST_TAPS][2] = {0};
         RF_UNROLLED_FOR (int r = 0; r < RF_MOST_TAPS; r++) {
             if (r >= taps) continue;
             RF_UNROLLED_FOR (int k = 0; k < RF_MOST_TAPS; k++)
@@ -157,12 +157,12 @@ INLINE floats between(floats a, floats b, floats t) {
 /* Returns the estimated pixels, and sets a bit of `doubts` for each channel that must be redone. */
 INLINE words estimate(const rf_warp_run *run, int plane, int i, int channels, unsigned *doubts, int taps, int step) {
     const floats tx = fractions_at(run->tx + i), ty = fractions_at(run->ty + i);
-    floats across[4], down[4], sum[RF_MOST_CHANNELS];
+    floats across[4] = {0}, down[4] = {0}, sum[RF_MOST_CHANNELS] = {0};
     if (taps == 4) cubic_weights(across, tx), cubic_weights(down, ty);
-    words first, unequal = {0}, pixels = {0};
+    words first = {0}, unequal = {0}, pixels = {0};
     RF_UNROLLED_FOR (int r = 0; r < RF_MOST_TAPS; r++) {
         if (r >= taps) continue;
-        words p[RF_MOST_TAPS];
+        words p[RF_MOST_TAPS] = {0};
         load_row(p, slots_of(run, r, plane, i, taps, step), taps, step);
         if (r == 0) first = p[0];
         RF_UNROLLED_FOR (int k = 0; k < RF_MOST_TAPS; k++)
@@ -239,11 +239,13 @@ INLINE void mix_grid(const rf_warp_job *job, rf_warp_run *restrict run, int firs
     float backdrop[RF_MOST_CHANNELS] = {0};
     for (int c = 0; (fade || cross_fade) && c < channels; c++) {
         const int64_t last = job->source.channels - 1;
-        backdrop[c] = job->backdrop[RF_CLAMP(run->access.reversed ? last - c : first + plane + c, 0, last)] * scale_of(c);
+        backdrop[c] =
+            job->backdrop[RF_CLAMP(run->access.reversed ? last - c : first + plane + c, 0, last)] * scale_of(c);
     }
     for (int i = 0; i < RF_RUN; i += LANES) {
         if (!(inside >> i & ALL_LANES)) continue;
-        floats right = AT(floats, run->grid_tx + i), below = AT(floats, run->grid_ty + i), left = 1 - right, above = 1 - below;
+        floats right = AT(floats, run->grid_tx + i), below = AT(floats, run->grid_ty + i), left = 1 - right,
+               above = 1 - below;
         if (edge >> i & ALL_LANES) {
             const words x = AT(words, run->x + i), y = AT(words, run->y + i);
             left = zero_past(left, x, job->source.width), right = zero_past(right, x + 1, job->source.width);
@@ -257,7 +259,8 @@ INLINE void mix_grid(const rf_warp_job *job, rf_warp_run *restrict run, int firs
         RF_UNROLLED_FOR (int c = 0; c < RF_MOST_CHANNELS; c++) {
             if (c >= channels) continue;
             floats value = scaled_byte(taps.at[0][0], c) * weight[0];
-            RF_UNROLLED_FOR (int k = 1; k < 4; k++) value = f_fma(scaled_byte(taps.at[k / 2][k % 2], c), weight[k], value);
+            RF_UNROLLED_FOR (int k = 1; k < 4; k++)
+                value = f_fma(scaled_byte(taps.at[k / 2][k % 2], c), weight[k], value);
             if (fade) value = (value - backdrop[c]) * cover + backdrop[c];
             if (cross_fade) value = value * cover + (1 - cover) * backdrop[c];
             /* The value is within a thousandth of 0..255, and adding 1.5 * 2^23 rounds it into the low byte. */

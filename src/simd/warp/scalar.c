@@ -47,7 +47,8 @@ static point locate(const rf_warp_job *job, const rf_warp_run *run, int i) {
     const int64_t row = job->top + run->row;
     switch (job->locator) {
         case RF_LOCATE_CENTRES: return centre_of(job, column, row);
-        case RF_LOCATE_FIXED: return (point){fixed_point(job->fixed, column, row), fixed_point(job->fixed + 3, column, row)};
+        case RF_LOCATE_FIXED:
+            return (point){fixed_point(job->fixed, column, row), fixed_point(job->fixed + 3, column, row)};
         case RF_LOCATE_GRID: return grid_point(job, column, row);
         default: return (point){run->x[i], run->y[i]};
     }
@@ -73,7 +74,8 @@ static uint8_t filter(const rf_warp_job *job, point at, int64_t channel) {
     for (int r = 0; r < job->taps; r++) {
         for (int k = 0; k < job->taps; k++) {
             int value = *value_at(&job->source, left + k, top + r, channel);
-            if (job->alpha && channel != last) value = (value * *value_at(&job->source, left + k, top + r, last) + 127) / 255;
+            if (job->alpha && channel != last)
+                value = (value * *value_at(&job->source, left + k, top + r, last) + 127) / 255;
             taps[k] = value;
         }
         rows[r] = mix(taps, u - x, job->taps, job->fused);
@@ -119,7 +121,8 @@ static void warp(const rf_warp_job *job, rf_warp_run *run) {
                 *to = fades ? filter_grid(job, at, channel) : filter(job, at, channel);
                 continue;
             }
-            const uint8_t *from = inside ? value_at(source, (int64_t)at.u, (int64_t)at.v, channel) : job->fill + channel * source->item;
+            const uint8_t *from =
+                inside ? value_at(source, (int64_t)at.u, (int64_t)at.v, channel) : job->fill + channel * source->item;
             if (source->item == 1)
                 *to = *from;
             else

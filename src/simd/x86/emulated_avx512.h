@@ -18,20 +18,26 @@
 #ifndef _MM_FROUND_TO_NEAREST_INT
 #define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
 #endif
+#ifndef _MM_FROUND_NO_EXC
+#define _MM_FROUND_NO_EXC SIMDE_MM_FROUND_NO_EXC
+#endif
 
 typedef union {
     simde__m512i ints;
     simde__m512 floats;
+    simde__m512d doubles;
     simde__m256i half;
     simde__m128i quarter;
     uint8_t u8[64];
     uint16_t u16[32];
     int32_t i32[16];
     float f32[16];
+    double f64[8];
 } elements;
 
 #define INTS(vector) ((elements){.ints = (vector)})
 #define FLOATS(vector) ((elements){.floats = (vector)})
+#define DOUBLES(vector) ((elements){.doubles = (vector)})
 
 /* The vector `result` whose element i of `field` is `value`, in which a, b and c are the operands. */
 #define EACH_OF_THREE(result, field, value, first, second, third)                                   \
@@ -95,5 +101,24 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #define _mm512_mulhi_epu16(x, y) \
     EACH_OF_TWO(ints, u16, (uint16_t)((uint32_t)a->u16[i] * b->u16[i] >> 16), INTS(x), INTS(y))
 #define _mm512_srav_epi32(x, y) EACH_OF_TWO(ints, i32, a->i32[i] >> RF_MIN((uint32_t)b->i32[i], 31), INTS(x), INTS(y))
+
+/* For the warps. */
+#undef _mm512_cmplt_epu32_mask
+#undef _mm512_cvtepi32_epi8
+#undef _mm512_cvtepi32_pd
+#undef _mm512_cvtpd_ps
+#undef _mm512_cvttpd_epi32
+#undef _mm512_fmadd_pd
+#undef _mm512_mask_testn_epi32_mask
+
+#define _mm512_cmplt_epu32_mask(x, y) ((simde__mmask16)~simde_mm512_cmpge_epu32_mask(x, y))
+#define _mm512_cvtepi32_epi8(x) EACH_OF_ONE(quarter, u8, (uint8_t)a->i32[i], INTS(x))
+#define _mm512_cvtepi32_pd(x) EACH_OF_ONE(doubles, f64, a->i32[i], {.half = (x)})
+#define _mm512_cvtpd_ps(x) EACH_OF_ONE(half, f32, (float)a->f64[i], DOUBLES(x))
+#define _mm512_cvttpd_epi32(x) \
+    EACH_OF_ONE(half, i32, fabs(a->f64[i]) < 0x1p31 ? (int32_t)a->f64[i] : INT32_MIN, DOUBLES(x))
+#define _mm512_fmadd_pd(x, y, z) \
+    EACH_OF_THREE(doubles, f64, fma(a->f64[i], b->f64[i], c->f64[i]), DOUBLES(x), DOUBLES(y), DOUBLES(z))
+#define _mm512_mask_testn_epi32_mask(mask, x, y) ((simde__mmask16)((mask) & ~simde_mm512_test_epi32_mask(x, y)))
 
 #endif
