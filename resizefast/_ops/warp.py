@@ -1,0 +1,189 @@
+"""warp() and rotate()."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from resizefast._adapters import BY_TYPE, adapter_for, base
+from resizefast._engine import warp as engine
+from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH
+from resizefast._engine.warp import TAPS, Matrix
+from resizefast._ops import arguments, warp_arguments
+from resizefast._ops.arguments import SizeLike
+from resizefast._peers import pillow_warps
+
+_Image = TypeVar("_Image")
+Fill = complex | Sequence[complex]
+
+# Takes the source's height and width. Gives the matrix, the result's height and width, and whether whole pixels move.
+_Geometry = Callable[[int, int], tuple[Matrix, int, int, bool]]
+
+_UINT8 = np.dtype(np.uint8)
+_PIL_DTYPES = {"I": np.dtype(np.int32), "F": np.dtype(np.float32), "I;16": np.dtype(np.uint16)}
+
+
+def warp(
+    img: _Image,
+    matrix: Any,
+    size: SizeLike = None,
+    interpolation: Any = "bilinear",
+    *,
+    fill: Fill = 0,
+    layout: str | None = None,
+    alpha: bool | None = None,
+    out: _Image | None = None,
+    threads: int = 1,
+) -> _Image:
+    """Return `img` under an affine or perspective map, with exactly the bytes of Pillow's `transform` on x86-64.
+
+    Args:
+        img: An ndarray (HW or ...HWC), a tensor (HW or ...CHW) or a PIL image. The result is of the same kind.
+        matrix: 2x3 or 3x3. It maps (x, y, 1) of the result to the source, with pixel centres at +0.5.
+        size: The result's (height, width), or one number for its shorter side. By default the source's.
+        interpolation: nearest, bilinear or bicubic. Filters take uint8; nearest takes any numbers.
+        fill: What lies outside the source: one value, or one for each channel.
+        layout: "HWC" or "CHW", where it is not the usual one for the type.
+        alpha: Whether the last of 2 or 4 channels weighs the others. By default only for RGBA and LA images.
+        out: Where to write the result, which is then returned.
+        threads: The most threads to use.
+    """
+    coefficients = warp_arguments.coefficients(matrix)
+
+    def geometry(height: int, width: int) -> tuple[Matrix, int, int, bool]:
+        if size is not None:
+            height, width = arguments.output_size(height, width, size, None)
+        return coefficients, height, width, False
+
+    return _warp(img, geometry, interpolation, fill, layout, alpha, out, threads)
+
+
+def rotate(
+    img: _Image,
+    angle: float,
+    interpolation: Any = "bilinear",
+    *,
+    expand: bool = False,
+    center: Sequence[float] | None = None,
+    fill: Fill = 0,
+    layout: str | None = None,
+    alpha: bool | None = None,
+    out: _Image | None = None,
+    threads: int = 1,
+) -> _Image:
+    """Return `img` turned counter-clockwise, with exactly the bytes of Pillow's `rotate` on x86-64.
+
+    Args:
+        angle: In degrees.
+        expand: Whether the result grows to hold the whole picture, as turned about its middle.
+        center: The (x, y) to turn about, from the top left corner. By default the middle.
+
+    The other arguments are those of `warp`.
+    """
+    degrees = warp_arguments.finite_number(angle, "angle", "a number of degrees") % 360.0
+    grows, pivot = arguments.flag(expand, "expand"), warp_arguments.point(center)
+
+    def geometry(height: int, width: int) -> tuple[Matrix, int, int, bool]:
+        turns = None if pivot else pillow_warps.quarter_turns(degrees, width, height, grows)
+        if turns is not None:
+            return _quarter_turn(turns, height, width), *((width, height) if turns % 2 else (height, width)), True
+        matrix, width, height = pillow_warps.rotation(degrees, width, height, grows, pivot, None)
+        argument = "the size of the expanded result"
+        return matrix, arguments.side(height, argument), arguments.side(width, argument), False
+
+    return _warp(img, geometry, interpolation, fill, layout, alpha, out, threads)
+
+
+def _quarter_turn(turns: int, height: int, width: int) -> Matrix:
+    return ((1, 0, 0, 0, 1, 0), (0, -1, width, 1, 0, 0), (-1, 0, width, 0, -1, height), (0, 1, 0, -1, 0, height))[turns]
+
+
+def _warp(
+    image: Any,
+    geometry: _Geometry,
+    interpolation: Any,
+    fill: Any,
+    layout: str | None,
+    alpha: Any,
+    out: Any,
+    threads: Any,
+) -> Any:
+    adapter = BY_TYPE.get(type(image)) or adapter_for(image)
+    kind = adapter.KIND
+    name, threads = warp_arguments.interpolation_name(interpolation), arguments.thread_count(threads)
+    mode = None
+    if kind == "PIL image":
+        image.load()  # some formats know their mode only then
+        mode = image.mode
+    if mode in ("1", "P") or (kind == "tensor" and type(image).__name__ == "Mask"):
+        name = "nearest"
+
+    pixels = adapter.read(image, layout, TAPS[name] == 1)
+    if pixels is None:
+        if alpha or out is not None:
+            argument, library = "alpha" if alpha else "out", "Pillow" if mode else "torch"
+            raise ValueError(
+                f"this {kind} is warped by {library}, which cannot honour {argument}; "
+                f"drop {argument}, or pass 8-bit pixels in memory"
+            )
+        return _by_pillow(image, geometry, name, fill) if mode else _by_torch(image, geometry, name, fill, layout)
+
+    source, offsets, owner = pixels
+    arguments.check_source(source)
+    matrix, height, width, moves_pixels = geometry(source[HEIGHT], source[WIDTH])
+    flags = engine.ALPHA if arguments.has_alpha(alpha, source[CHANNELS], mode in ("RGBA", "LA")) else 0
+    if mode:
+        pixel = _pil_pixel(image, fill)
+    elif kind == "tensor":
+        from resizefast._ops import warp_torch
+
+        pixel = warp_torch.fill_bytes(warp_arguments.fill_values(fill, source[CHANNELS]), owner.dtype)
+    else:
+        pixel = warp_arguments.fill_bytes(warp_arguments.fill_values(fill, source[CHANNELS]), owner.dtype)
+
+    if out is None:
+        target, target_offsets, result = adapter.create(image, layout, height, width)
+    else:
+        target, target_offsets, result = adapter.wrap(out, image, layout, height, width)
+    sampling = pillow_warps.sampling(matrix, 1 if moves_pixels else TAPS[name], flags)
+    engine.run(source, offsets, target, target_offsets, matrix, sampling, pixel, (), threads)
+    return adapter.finish(result, image) if out is None else out
+
+
+def _pil_pixel(image: Any, fill: Any) -> bytes:
+    """Return the fill as Pillow keeps a pixel: several bands in 4 bytes, and two as first, first, first, second."""
+    values = warp_arguments.fill_values(fill, image.im.bands)
+    pixel = warp_arguments.fill_bytes(values, _PIL_DTYPES.get(image.mode[:4], _UINT8))
+    if image.mode == "1":
+        return b"\xff" if pixel[0] else pixel
+    return pixel[:1] * 3 + pixel[1:] if len(values) == 2 else pixel.ljust(4, b"\xff")
+
+
+def _by_pillow(image: Any, geometry: _Geometry, name: str, fill: Any) -> Any:
+    arguments.check_source((0, 0, image.height, image.width, 1, 0, 0, 0, 0, 0))
+    matrix, height, width, moves_pixels = geometry(image.height, image.width)
+    _pil_pixel(image, fill)  # for its errors
+    value = warp_arguments.fill_values(fill, 1)[0]
+    value = float(value) if image.mode == "F" else int(value)
+    return pillow_warps.transform(image, (width, height), matrix, "nearest" if moves_pixels else name, value)
+
+
+def _by_torch(image: Any, geometry: _Geometry, name: str, fill: Any, layout: str | None) -> Any:
+    from resizefast._adapters import tensor
+    from resizefast._ops import warp_torch
+
+    if hasattr(image, "canvas_size"):
+        raise TypeError(f"img is a {type(image).__name__}, which holds no pixels; use rf.transforms.v2 to warp it")
+    if TAPS[name] > 1 and (image.is_complex() or str(image.dtype) == "torch.bool"):
+        raise TypeError(f"img has dtype {image.dtype}, which cannot be blended; pass interpolation='nearest'")
+    flat, last = image.ndim == 2, base.channels_last("tensor", image.shape, layout, False)
+    planes = image[None] if flat else image.movedim(-1, -3) if last else image
+    channels, height, width = map(int, planes.shape[-3:])
+    arguments.check_source((0, 0, height, width, channels, 0, 0, 0, 0, 0))
+    matrix, height, width, moves_pixels = geometry(height, width)
+    values = warp_arguments.fill_values(fill, channels)
+    if not planes.is_floating_point():
+        warp_torch.fill_bytes(values, planes.dtype)  # for its errors
+    result = warp_torch.warp_planes(planes, matrix, height, width, "nearest" if moves_pixels else name, values)
+    result = result[0] if flat else result.movedim(-3, -1) if last else result
+    return result.as_subclass(type(image)) if tensor.tv_kind(image) else result
