@@ -8,14 +8,19 @@ import numpy as np
 from resizefast._adapters import adapter_for, array, base
 from resizefast._adapters.base import Adapter, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
-from resizefast._engine.view import CHANNELS, HEIGHT, MAX_SIDE, ROW_STRIDE, WIDTH, View
+from resizefast._engine.view import CHANNELS, HEIGHT, MAX_SIDE, ORIGIN, ROW_STRIDE, ROWS, WIDTH, View
 from resizefast._ops import arguments
 
 # The modes whose bytes in memory are the values that an array of the image holds.
 PLAIN_MODES = frozenset(("L", "RGB", "RGBA", "LA", "CMYK", "YCbCr", "HSV", "RGBX", "RGBa", "La"))
 ALPHA_MODES = ("RGBA", "LA")
+DOUBLED_MODES = ("LA", "La")  # kept as L, L, L, A
 
 _NUMPY_DTYPES = {name: np.dtype(name) for name in ("float32", "float16", "uint8")}
+
+
+def two_bands(view: View) -> View:
+    return view[ORIGIN], view[ROWS], view[HEIGHT], view[WIDTH], 2, 1, view[ROW_STRIDE], 4, 3, 0
 
 
 def read_bands(adapter: Adapter, image: Any, layout: str | None = None) -> Pixels:
@@ -26,10 +31,7 @@ def read_bands(adapter: Adapter, image: Any, layout: str | None = None) -> Pixel
     if pixels is None:
         holds = "palette indices" if mode in ("P", "PA") else "no plain 8-bit values"
         raise ValueError(f"a mode {mode} image holds {holds}; convert it first, as with .convert('RGB')")
-    if mode == "LA" or mode == "La":  # kept as L, L, L, A
-        view, offsets, owner = pixels
-        return (view[0], view[1], view[HEIGHT], view[WIDTH], 2, 1, view[ROW_STRIDE], 4, 3, 0), offsets, owner
-    return pixels
+    return (two_bands(pixels[0]), pixels[1], pixels[2]) if mode in DOUBLED_MODES else pixels
 
 
 def read(adapter: Adapter, image: Any, layout: str | None) -> tuple[View, Sequence[int], Any, tuple[int, ...]] | None:

@@ -1,0 +1,67 @@
+"""accelerate() and explain(): one fuser, and a recogniser for each library."""
+
+import sys
+import warnings
+from importlib import import_module
+from typing import Any, TypeVar
+
+from resizefast._fusion.twin import Twin
+from resizefast._ops import arguments
+
+_Pipeline = TypeVar("_Pipeline")
+
+
+def _accelerated(pipeline: Any, strict: bool) -> Any:
+    """Return None for what no recogniser knows. A library that is not loaded cannot have made the pipeline."""
+    if isinstance(pipeline, Twin):
+        pipeline = pipeline._original
+    libraries = {str(kind.__module__).partition(".")[0] for kind in type(pipeline).__mro__}
+    if "transformers" in libraries:
+        return import_module(f"{__name__}.transformers").accelerated(pipeline, strict)
+    if libraries & {"torch", "torchvision", "timm"} and "torchvision" in sys.modules:
+        return import_module(f"{__name__}.pipelines").accelerated(pipeline, strict)
+    return None
+
+
+def accelerate(pipeline: _Pipeline, *, strict: bool = False) -> _Pipeline:
+    """Return `pipeline` fused: the same results and the same random draws, sooner.
+
+    The result is an instance of the same class and shares its attributes, so edits to either show in both.
+
+    Args:
+        pipeline: A torchvision or timm transform (usually a Compose), `Weights.transforms()`, a Hugging Face
+            processor, or a tuple of these.
+        strict: Raise RuntimeError, when the pipeline is called, for a resize that would not run on our kernels.
+    """
+    strict = arguments.flag(strict, "strict")
+    if type(pipeline) is tuple:  # as from timm's create_transform(separate=True)
+        parts: Any = pipeline
+        return type(parts)(accelerate(part, strict=strict) for part in parts)
+    if isinstance(pipeline, type) or not callable(pipeline):
+        raise TypeError(f"pipeline is {pipeline!r:.60}; pass a transform, such as a Compose of your steps")
+    result = _accelerated(pipeline, strict)
+    if result is not None:
+        return result
+    message = (
+        f"resizefast cannot look inside this {type(pipeline).__name__}; "
+        "accelerate the Compose or processor that it calls, or use rf.patch()"
+    )
+    if strict:
+        raise TypeError(message)
+    warnings.warn(f"{message}. It is returned as it is", stacklevel=2)
+    return pipeline
+
+
+def restore(pipeline: Any, strict: bool) -> Any:
+    """Pickles name this function, so its module, name and arguments never change."""
+    return accelerate(pipeline, strict=strict)
+
+
+def explain(pipeline: Any, sample: Any) -> None:
+    """Print which steps fuse on `sample` and why others do not, whether the bytes are equal, and the speed-up.
+
+    The sample and the random generators are left as they were.
+    """
+    from resizefast._fusion.report import report
+
+    print(report(pipeline, accelerate(pipeline), sample))

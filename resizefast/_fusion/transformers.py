@@ -1,0 +1,309 @@
+"""Recognises Hugging Face's image processors, in both back ends.
+
+A processor that only runs its back end's own steps is fused whole. One with steps of its own, such as DETR's or
+Qwen2-VL's, keeps them, and each of the back end's steps that it calls is done by the engine.
+"""
+
+import copy
+import functools
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from transformers import ProcessorMixin, image_transforms, image_utils
+from transformers.image_processing_base import BatchFeature
+
+from resizefast._adapters import adapter_for, array
+from resizefast._fusion import notes, tail, twin
+from resizefast._fusion.notes import FUSED, Unfused
+from resizefast._fusion.picture import ARRAY, TENSOR, Picture, whole
+from resizefast._fusion.tail import Formula
+from resizefast._ops import batch
+from resizefast._peers import pillow
+
+_BACK_END_STEPS = (
+    *("_prepare_image_like_inputs", "_preprocess", "process_image", "convert_to_rgb", "resize", "center_crop"),
+    *("rescale", "normalize", "rescale_and_normalize", "_fuse_mean_std_and_rescale_factor"),
+)
+# These normalise straight after they rescale, and use neither setting for anything else.
+_RESCALE_THEN_NORMALISE = ("DetrImageProcessorPil", "Qwen2VLImageProcessorPil", "Siglip2ImageProcessorPil")
+
+
+def _read(image: Any, form: str, do_convert_rgb: Any, input_data_format: Any, device: Any = None) -> Picture:
+    """Do `process_image`."""
+    if device is not None and str(device) != "cpu":
+        raise Unfused(f"the images go to {device}")
+    layout = ""
+    if not isinstance(image, Image.Image):
+        if getattr(image, "ndim", 0) != 3:
+            raise Unfused("the image has no axis of channels")
+        found = input_data_format or image_utils.infer_channel_dimension_format(image, num_channels=(1, 3, 4))
+        layout = "HWC" if found == image_utils.ChannelDimension.LAST else "CHW"
+    picture = Picture(image, layout)
+    if picture.form == TENSOR and picture.tensor_type is not sys.modules["torch"].Tensor:
+        raise Unfused("the image is a tv_tensor")
+    if do_convert_rgb:
+        is_rgb = picture.mode == "RGB" and "transparency" not in image.info if layout == "" else picture.channels == 3
+        if not is_rgb:
+            raise Unfused("the image is not RGB yet")
+    if form == TENSOR:
+        picture.become(TENSOR, False, sys.modules["torch"].Tensor)
+    else:
+        picture.become(ARRAY, picture.interleaved)
+    return picture
+
+
+def _new_size(picture: Picture, size: Any) -> list[int]:
+    old = picture.height, picture.width
+    if size.shortest_edge and size.longest_edge:
+        new = image_transforms.get_size_with_aspect_ratio(old, size.shortest_edge, size.longest_edge)
+    elif size.shortest_edge:
+        outline, first = np.empty((0, *old)), image_utils.ChannelDimension.FIRST
+        new = image_transforms.get_resize_output_image_size(outline, size.shortest_edge, False, None, first)
+    elif size.max_height and size.max_width:
+        new = image_utils.get_image_size_for_max_height_width(old, size.max_height, size.max_width)
+    else:
+        new = size.height, size.width
+    return whole(*new)
+
+
+@functools.lru_cache(32, typed=True)
+def _convention(form: str, resample: Any, antialias: Any) -> Any:
+    resample = Image.Resampling.BILINEAR if resample is None else resample
+    if isinstance(resample, int) and resample not in tuple(Image.Resampling):
+        return None
+    if form == ARRAY:
+        return pillow.resize_convention(Image.Resampling(resample).name.lower()) if isinstance(resample, int) else None
+    torchvision = import_module("resizefast._peers.torchvision")
+    mode = image_utils.pil_torch_interpolation_mapping.get(resample) if isinstance(resample, int) else resample
+    name = torchvision.interpolation_name(mode, True)
+    return name and torchvision.resize_convention(name, bool(antialias))
+
+
+def _resize(picture: Picture, size: Any, resample: Any, antialias: Any = True) -> None:
+    convention = _convention(picture.form, resample, antialias)
+    if not convention or picture.is_mask or (picture.form == ARRAY and picture.channels > 4):
+        raise Unfused(f"we cannot give this back end's bytes for resample={resample!r} on this image")
+    height, width = _new_size(picture, size)
+    picture.resize(height, width, convention, picture.form == ARRAY and picture.channels in (2, 4))
+    if picture.form == ARRAY:
+        picture.become(ARRAY, True)  # it has been through a PIL image
+
+
+def _center_crop(picture: Picture, size: Any) -> None:
+    """The back ends round the padding's odd pixel to opposite sides."""
+    height, width = whole(size.height, size.width)
+    spare = picture.height - height, picture.width - width
+    top, left = (each // 2 if picture.form == ARRAY else int(each / 2) for each in spare)
+    picture.cut(top, left, height, width, (0,))
+
+
+def _to_floats(picture: Picture, back_end: type, factor: Any, mean: Any, std: Any) -> None:
+    """Rescale unless `factor` is None, and normalise unless `mean` is."""
+    if factor is None and mean is None:
+        return
+    if picture.is_mask or type(factor) not in (float, int, type(None)):
+        raise Unfused("it gets a mask, or its factor is no plain number")
+    statistics = (None, None) if mean is None else (tail.statistics(mean), tail.statistics(std))
+    default_dtype = sys.modules["torch"].get_default_dtype() if picture.form == TENSOR else None
+    picture.map_values(tail.extended(None, picture.channels, _on_ramp, back_end, default_dtype, factor, *statistics))
+
+
+def _on_ramp(
+    values: Any, formula: Formula, back_end: Any, default_dtype: Any, factor: Any, mean: Any, std: Any
+) -> tuple[Any, Formula]:
+    processor = object.__new__(back_end)  # these methods read no attribute
+    gain = 1.0 if factor is None else factor
+    if default_dtype is None:
+        values = values if factor is None else processor.rescale(values, factor)
+        return (
+            (values, (gain, 0.0, 1.0)) if mean is None else (processor.normalize(values, mean, std), (gain, mean, std))
+        )
+    values = sys.modules["torch"].from_numpy(values)
+    values = processor.rescale_and_normalize(values, factor is not None, factor, mean is not None, mean, std)
+    if mean is None:
+        return values, (float(np.float32(gain)), 0.0, 1.0)
+    inverse = np.float32(1 / gain)
+    return values, (1.0, np.float32(mean) * inverse, np.float32(std) * inverse)
+
+
+def _stacked(pictures: list[Picture], tensors: bool) -> Any:
+    """Render pictures of one shape straight into their batch."""
+    first = pictures[0]
+    shape = (len(pictures), first.channels, first.height, first.width)
+    if any((each.channels, each.height, each.width) != shape[1:] for each in pictures):
+        return [each.result() for each in pictures]
+    adapter = adapter_for(sys.modules["torch"].empty(0)) if tensors else array
+    target, places, result = batch.create(adapter, shape, first.tail.dtype if first.tail else "uint8", False)
+    for index, picture in enumerate(pictures):
+        picture.draw(target, places[index : index + 1])
+    return result
+
+
+class _Steps:
+    """What both back ends share. Each method gives the back end's own values, in its order in memory."""
+
+    __slots__ = ()
+
+    _form: str
+    _back_end: Any
+    _original: Any
+    _strict: bool
+
+    def _attempt(self, step: str, fused: Callable[[], Any], *args: Any, **kwargs: Any) -> Any:
+        """Return `fused()`, or else what the back end's method of that name returns."""
+        try:
+            if self._form == TENSOR and sys.modules["torch"].compiler.is_compiling():
+                raise Unfused("torch is compiling, and would not see a call into C")
+            result = fused()
+        except Unfused as reason:
+            notes.note(f"{type(self).__name__}.{step}", reason, self._strict and step == "resize")
+            return getattr(self._back_end, step)(self, *args, **kwargs)
+        notes.note(f"{type(self).__name__}.{step}", FUSED)
+        return result
+
+    def _edited(self, image: Any, edit: Callable[..., None], *args: Any) -> Any:
+        if isinstance(image, Image.Image) or isinstance(image, np.ndarray) != (self._form == ARRAY) or image.ndim < 3:
+            raise Unfused("it gets no CHW image of its back end")
+        picture = Picture(image, "CHW")
+        if picture.form == TENSOR and picture.tensor_type is not sys.modules["torch"].Tensor:
+            raise Unfused("it gets a tv_tensor")
+        edit(picture, *args)
+        return picture.result()
+
+    def _owns(self, *steps: str) -> bool:
+        """Say whether the processor leaves these steps to its back end."""
+        kind: type = type(self._original)
+        return vars(self).keys().isdisjoint(steps) and _inherits(kind, self._back_end, steps)
+
+    def process_image(self, image: Any, *args: Any, **kwargs: Any) -> Any:
+        def fused() -> Any:
+            if args or not isinstance(image, Image.Image) or not self._owns("convert_to_rgb"):
+                raise Unfused("there is no PIL image to copy")
+            settings = map(kwargs.get, ("do_convert_rgb", "input_data_format", "device"))
+            return _read(image, self._form, *settings).result()
+
+        return self._attempt("process_image", fused, image, *args, **kwargs)
+
+    def _preprocess_image_like_inputs(self, images: Any, *args: Any, **kwargs: Any) -> Any:
+        if args or kwargs.get("do_pad") or not self._owns(*_BACK_END_STEPS):
+            return self._back_end._preprocess_image_like_inputs(self, images, *args, **kwargs)
+        images = self._prepare_images_structure(images, expected_ndims=kwargs.get("expected_ndims", 3))  # type: ignore[attr-defined]
+        try:
+            pictures = [self._picture(image, kwargs) for image in images]
+        except Unfused:
+            pictures = []
+        if not pictures:  # step by step, each of which says what it lacks
+            return self._back_end._preprocess_image_like_inputs(self, images, **kwargs)
+        notes.note(type(self).__name__, FUSED)
+        kind = kwargs.get("return_tensors")
+        if kind in ("pt", "np") and (kind == "np" or "torch" in sys.modules):
+            return BatchFeature({"pixel_values": _stacked(pictures, kind == "pt")}, kind)
+        return BatchFeature({"pixel_values": [picture.result() for picture in pictures]}, kind)
+
+    def _picture(self, image: Any, settings: dict[str, Any]) -> Picture:
+        if self._form == TENSOR and sys.modules["torch"].compiler.is_compiling():
+            raise Unfused("torch is compiling")
+        get = settings.get
+        picture = _read(image, self._form, get("do_convert_rgb"), get("input_data_format"), get("device"))
+        if get("do_resize"):
+            _resize(picture, settings["size"], get("resample"))
+        if get("do_center_crop"):
+            _center_crop(picture, settings["crop_size"])
+        factor = settings["rescale_factor"] if get("do_rescale") else None
+        mean = settings["image_mean"] if get("do_normalize") else None
+        _to_floats(picture, self._back_end, factor, mean, get("image_std"))
+        return picture
+
+
+@functools.cache
+def _inherits(kind: type, back_end: type, steps: tuple[str, ...]) -> bool:
+    return all(getattr(kind, step, None) is getattr(back_end, step, None) for step in steps)
+
+
+class _TorchvisionSteps(_Steps):
+    __slots__ = ()
+
+    _form = TENSOR
+
+    def resize(self, image: Any, size: Any, resample: Any = None, antialias: Any = True, **kwargs: Any) -> Any:
+        fused = functools.partial(self._edited, image, _resize, size, resample, antialias)
+        return self._attempt("resize", fused, image, size, resample, antialias, **kwargs)
+
+    def rescale_and_normalize(
+        self, images: Any, do_rescale: Any, rescale_factor: Any, do_normalize: Any, image_mean: Any, image_std: Any
+    ) -> Any:
+        def fused() -> Any:
+            if not self._owns("rescale", "normalize", "_fuse_mean_std_and_rescale_factor"):
+                raise Unfused("the processor has its own arithmetic")
+            if (do_rescale and rescale_factor is None) or (do_normalize and image_mean is None):
+                raise Unfused("a setting is missing")
+            factor, mean = rescale_factor if do_rescale else None, image_mean if do_normalize else None
+            return self._edited(images, _to_floats, self._back_end, factor, mean, image_std)
+
+        settings = do_rescale, rescale_factor, do_normalize, image_mean, image_std
+        return self._attempt("rescale_and_normalize", fused, images, *settings)
+
+
+class _RescaledMean:
+    """Carries the rescaling past `rescale` to `normalize`, where one table does both."""
+
+    def __init__(self, factor: Any, mean: Any) -> None:
+        self.factor, self.mean = factor, mean
+
+
+class _PilSteps(_Steps):
+    __slots__ = ()
+
+    _form = ARRAY
+
+    def _preprocess_image_like_inputs(self, images: Any, *args: Any, **kwargs: Any) -> Any:
+        kind = type(self._original)
+        listed = kind.__name__ in _RESCALE_THEN_NORMALISE and kind.__module__.startswith("transformers.models.")
+        if listed and kwargs.get("do_rescale") and kwargs.get("do_normalize") and self._owns("rescale", "normalize"):
+            kwargs.update(do_rescale=False, image_mean=_RescaledMean(kwargs["rescale_factor"], kwargs["image_mean"]))
+        return super()._preprocess_image_like_inputs(images, *args, **kwargs)
+
+    def resize(self, image: Any, size: Any, resample: Any = None, reducing_gap: Any = None, **kwargs: Any) -> Any:
+        def fused() -> Any:
+            if reducing_gap is not None:
+                raise Unfused("it has a reducing_gap")
+            return self._edited(image, _resize, size, resample)
+
+        return self._attempt("resize", fused, image, size, resample, reducing_gap, **kwargs)
+
+    def normalize(self, image: Any, mean: Any, std: Any, **kwargs: Any) -> Any:
+        if isinstance(mean, _RescaledMean):
+            try:
+                result = self._edited(image, _to_floats, self._back_end, mean.factor, mean.mean, std)
+                notes.note(f"{type(self).__name__}.rescale and normalize", FUSED)
+                return result
+            except Unfused:
+                image, mean = self._back_end.rescale(self, image, mean.factor), mean.mean
+        notes.note(f"{type(self).__name__}.normalize", "it gets floats, from steps that we cannot see into")
+        return self._back_end.normalize(self, image, mean, std, **kwargs)
+
+
+@functools.cache
+def _steps_over(back_end: type) -> type:
+    """Return a class that sits between a processor and its back end."""
+    steps = _TorchvisionSteps if back_end.__name__ == "TorchvisionBackend" else _PilSteps
+    return type(back_end)(steps.__name__, (steps, back_end), {"_back_end": back_end})  # type: ignore[misc]
+
+
+def accelerated(processor: Any, strict: bool) -> Any:
+    if isinstance(processor, ProcessorMixin):  # a tokenizer with an image or video processor
+        result, found = copy.copy(processor), False
+        for name in ("image_processor", "video_processor"):
+            part = getattr(processor, name, None)
+            if part := accelerated(part._original if isinstance(part, twin.Twin) else part, strict):
+                setattr(result, name, part)
+                found = True
+        return result if found else None
+    for kind in type(processor).__mro__[1:]:
+        if kind.__name__ in ("TorchvisionBackend", "PilBackend") and kind.__module__.startswith("transformers."):
+            return twin.twin_of(processor, strict, after=(_steps_over(kind),))
+    return None
