@@ -11,7 +11,7 @@ from torchvision import tv_tensors
 from resizefast._adapters import base, tensor
 from resizefast._conventions import NEAREST_NAMES, Convention
 from resizefast._engine.resample import run, run_batch
-from resizefast._engine.view import MAX_SIDE, cropped, is_dense_interleaved
+from resizefast._engine.view import CHANNEL_STRIDE, ITEM, MAX_SIDE, PIXEL_STRIDE, cropped, is_dense_interleaved
 from resizefast._ops import arguments
 from resizefast._peers import pillow, torchvision
 from resizefast._pil.resize import Window, try_resize
@@ -159,11 +159,23 @@ def _resize_tensor(
         return None
     new_height, new_width = new_size
 
-    if rank == 3 and dtype is _UINT8 and height > 1 and width > 1:  # the usual case, in few steps
+    # One image, in few steps. torchvision packs other types first, which may make them channels-last.
+    if (
+        rank < 4
+        and height > 1
+        and width > 1
+        and (dtype is _UINT8 or channels == 1 or source[CHANNEL_STRIDE] > source[PIXEL_STRIDE])
+    ):
         interleaved = channels > 1 and is_dense_interleaved(source)
-        strides = (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
-        result = _empty_strided((channels, new_height, new_width), strides, dtype=_UINT8, device=_CPU)
-        target = (result.data_ptr(), 0, new_height, new_width, channels, 1, strides[1], strides[2], strides[0], 0)
+        along, down, across = (
+            (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
+        )
+        if rank == 3:
+            result = _empty_strided((channels, new_height, new_width), (along, down, across), dtype=dtype, device=_CPU)
+        else:
+            result = _empty_strided(new_size, (down, across), dtype=dtype, device=_CPU)
+        item = source[ITEM]
+        target = (result.data_ptr(), 0, *new_size, channels, item, down * item, across * item, along * item, 0)
         run(source, target, convention.plan(height, width, new_height, new_width, interleaved and channels > 3))
     else:
         if window:

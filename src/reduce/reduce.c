@@ -6,8 +6,7 @@
 #include "../simd/reduce/kernels.h"
 
 enum {
-    TILE_BYTES = 4096, /* of a source row, unless one cell is wider */
-    ROWS_AT_ONCE = 8,
+    TILE_BYTES = 4096,                      /* of a source row, unless one cell is wider */
     ROWS_IN_A_WORD = RF_MOST_WORD_TERMS / 2 /* as each row may bring a pair */
 };
 
@@ -29,7 +28,7 @@ typedef struct {
     int64_t tile_cells;
     uint16_t *words;
     uint32_t *totals;
-    uint8_t *premultiplied; /* ROWS_AT_ONCE rows of a tile */
+    uint8_t *premultiplied; /* RF_ROWS_AT_ONCE rows of a tile */
 } reduction;
 
 /* Equal cells, from `first` up to `end` of a row of cells. */
@@ -63,18 +62,22 @@ static cell_run plan_run(int64_t first, int64_t end, int width, int height, int 
 
 /* Leaves in `words` the sums of bytes [at, at + n) of `height` rows. */
 static void sum_rows(const reduction *job, const rf_cells *cells, int64_t top, int height, size_t at, size_t n) {
-    for (int done = 0; done < height; done += ROWS_AT_ONCE) {
-        const int count = RF_MIN(height - done, ROWS_AT_ONCE);
-        const uint8_t *rows[ROWS_AT_ONCE];
-        for (int row = 0; row < count; row++) {
-            rows[row] = rf_row(&job->request.source, top + done + row) + at;
+    const rf_view *source = &job->request.source;
+    for (int64_t y = top; y < top + height; y += RF_ROWS_AT_ONCE) {
+        rf_row_group rows;
+        rows.count = (int)RF_MIN(top + height - y, RF_ROWS_AT_ONCE);
+        rows.ahead =
+            (uintptr_t)rf_row(source, RF_MIN(y + rows.count, source->height - 1)) - (uintptr_t)rf_row(source, y);
+        for (int row = 0; row < rows.count; row++) {
+            const uint8_t *from = rows.starts[row] = rf_row(source, y + row) + at;
             if (job->premultiplied) {
                 uint8_t *copy = job->premultiplied + (size_t)row * RF_ROUND_UP(n, RF_LINE);
-                job->alpha->premultiply(copy, rows[row], rows[row], n, 4);
-                rows[row] = copy;
+                job->alpha->premultiply(copy, from, from, n, 4);
+                rows.starts[row] = copy;
+                rows.ahead = 0;
             }
         }
-        job->kernels->sum_rows(job->words, rows, count, n, cells, done > 0);
+        job->kernels->sum_rows(job->words, &rows, n, cells, y > top);
     }
 }
 
@@ -84,6 +87,7 @@ static void reduce_run(const reduction *job, const cell_run *run, int64_t top, u
         const size_t values = (size_t)(RF_MIN(run->end - first, job->tile_cells) * cells->pixel);
         const size_t at = (size_t)(first * job->request.cell_width * cells->pixel), n = values * (size_t)run->width;
         uint8_t *to = row + first * cells->pixel;
+        for (size_t i = 0; i < values; i += RF_LINE) __builtin_prefetch(to + i, 1);
         if (run->width * run->height <= RF_MOST_WORD_TERMS) {
             sum_rows(job, cells, top, run->height, at, n);
             job->kernels->average(to, job->words, values, cells);
@@ -131,7 +135,7 @@ int64_t rf_reduce(const void *packed, void *scratch, size_t scratch_bytes) {
     job.words = rf_take(&arena, (tile_bytes + read_ahead) * sizeof *job.words);
     job.totals = rf_take(&arena, (size_t)(job.tile_cells * pixel) * sizeof *job.totals);
     if (request->flags & RF_REDUCE_PREMULTIPLY)
-        job.premultiplied = rf_take(&arena, ROWS_AT_ONCE * RF_ROUND_UP(tile_bytes, RF_LINE));
+        job.premultiplied = rf_take(&arena, RF_ROWS_AT_ONCE * RF_ROUND_UP(tile_bytes, RF_LINE));
     if (rf_arena_full(&arena)) return rf_arena_shortfall(&arena);
 
     const int64_t whole = request->source.height / request->cell_height;

@@ -1,28 +1,15 @@
 """Sample images, and comparisons that look at everything a caller can see."""
 
-import os
-import subprocess
-import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-ROOT = Path(__file__).parents[2]
-BYTE_MODES = ["1", "L", "P", "LA", "La", "PA", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "LAB"]
-
-
-def noise(*shape, seed=0):
-    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
+from tests.support.images import pil_noise
 
 
 def picture(mode, width, height, seed=0):
-    if mode in ("1", "I", "F", "I;16"):
-        return picture("L", width, height, seed).convert(mode)
-    image = Image.frombytes(mode, (width, height), noise(4 * width * height, seed=seed).tobytes())
-    if mode in ("P", "PA"):
-        image.putpalette(noise(768, seed=seed + 1).tobytes())
+    image = pil_noise(mode, height, width, seed)
     image.info["comment"] = "kept"
     return image
 
@@ -53,11 +40,3 @@ def outcome(function, *args, **kwargs):
         except Exception as error:
             result = type(error)
     return facts(result), [(each.category, str(each.message)) for each in caught]
-
-
-def python(*arguments, path=(), cwd=ROOT, **variables):
-    """Run a fresh interpreter, which must succeed, and return what it prints."""
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [*path, ROOT])), **variables}
-    done = subprocess.run([sys.executable, *arguments], env=environment, cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import resizefast as rf
-from tests.dropins.support import noise
+from tests.support.images import noise
 
 
 def by_opencv(flag):

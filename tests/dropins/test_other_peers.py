@@ -1,8 +1,5 @@
 """Releases and platforms other than the installed, known ones."""
 
-import os
-from pathlib import Path
-
 import PIL
 import pytest
 import torch
@@ -15,9 +12,10 @@ from resizefast._peers import pillow
 from resizefast._peers import torchvision as installed
 from resizefast._pil import reduce, resize
 from resizefast.transforms import _resize, v2
-from tests.dropins.support import ROOT, facts, noise, outcome, picture, python
+from tests.dropins.support import facts, outcome, picture
+from tests.support.images import noise
+from tests.support.processes import pillow_aside, run_python
 
-OLD_PILLOWS = Path(os.environ.get("OLD_PILLOWS", ROOT / "build" / "pillow"))
 CACHES = (
     *(pillow.resize_convention, reduce.is_reproduced, resize._gap_applies_to_alpha),
     *(installed.resize_convention, _resize._tensor_method),
@@ -38,11 +36,12 @@ def unknown(monkeypatch):
 
 @pytest.mark.parametrize("release", ["10.4.0", "11.3.0", "12.1.1", "12.3.0"])
 def test_an_older_pillow(release):
-    if not (OLD_PILLOWS / release).is_dir():
-        pytest.skip(f"Pillow {release} is not in {OLD_PILLOWS}; make test-python installs it")
-    assert python("-c", "import PIL; print(PIL.__version__)", path=[OLD_PILLOWS / release]).strip() == release
-    tests = ("tests/dropins/test_pil.py", "-k", "not scalar and not avx512", "-p", "no:cacheprovider")
-    python("-m", "pytest", "-qx", *tests, path=[OLD_PILLOWS / release])
+    script = f"""
+import PIL, pytest
+assert PIL.__version__ == "{release}"
+raise SystemExit(pytest.main(["-qx", "tests/dropins/test_pil.py", "-k", "not scalar and not avx512", "--tb=short"]))
+"""
+    run_python(f"import sys; sys.stdout = sys.stderr{script}", pillow_aside(release))
 
 
 @pytest.mark.parametrize("patched", [False, True])
@@ -94,4 +93,4 @@ with warnings.catch_warnings(record=True) as caught:
         assert torch.equal(v2.Resize(9, mode)(image), theirs.Resize(9, mode)(image))
 print([str(each.message).count("bilinear") for each in caught])
 """
-    assert python("-c", script, ATEN_CPU_CAPABILITY="default") == "[1]\n"
+    assert run_python(script, ATEN_CPU_CAPABILITY="default") == "[1]\n"

@@ -11,7 +11,9 @@ from torchvision import tv_tensors
 from torchvision.transforms import v2
 
 import resizefast as rf
-from tests.dropins.support import facts, noise, outcome, picture, python
+from tests.dropins.support import facts, outcome, picture
+from tests.support.images import noise
+from tests.support.processes import run_python
 
 PHOTO = picture("RGB", 120, 90)
 TENSOR = torch.from_numpy(noise(3, 90, 120))
@@ -167,4 +169,4 @@ from resizefast._engine import native
 native.call = lambda *arguments: print("ran")
 v2.Resize(4)(torch.zeros(3, 9, 9, dtype=torch.uint8))
 """
-    assert python("-W", "error::RuntimeWarning", "-c", script) == "ran\n"
+    assert run_python(script, PYTHONWARNINGS="error::RuntimeWarning") == "ran\n"

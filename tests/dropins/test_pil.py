@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import resizefast as rf
-from tests.dropins.support import BYTE_MODES, facts, outcome, picture
+from tests.dropins.support import facts, outcome, picture
+from tests.support.images import SERVED_MODES
 
 Resampling = Image.Resampling
 filters = st.sampled_from([None, *Resampling])
@@ -28,7 +29,7 @@ def boxes(draw, width, height, fractions=(1, 1, 2, 7)):
 
 
 @settings(max_examples=250)
-@given(st.sampled_from(BYTE_MODES), sides, sides, st.tuples(sides, sides), filters, st.data())
+@given(st.sampled_from(SERVED_MODES), sides, sides, st.tuples(sides, sides), filters, st.data())
 def test_resize_equals_pillow(isa, runs, mode, width, height, size, resample, data):
     image, box = picture(mode, width, height), data.draw(st.none() | boxes(width, height))
     assert facts(rf.pil.resize(image, size, resample, box)) == facts(image.resize(size, resample, box))
@@ -37,7 +38,7 @@ def test_resize_equals_pillow(isa, runs, mode, width, height, size, resample, da
 
 
 @settings(max_examples=250)
-@given(st.sampled_from(BYTE_MODES), st.integers(30, 200), st.integers(30, 200), filters, st.data())
+@given(st.sampled_from(SERVED_MODES), st.integers(30, 200), st.integers(30, 200), filters, st.data())
 def test_reducing_gap_equals_pillow(isa, runs, mode, width, height, resample, data):
     image, box = picture(mode, width, height), data.draw(st.none() | boxes(width, height))
     size = data.draw(st.tuples(st.integers(1, 29), st.integers(1, 29)))
@@ -77,7 +78,7 @@ def test_shortcuts_equal_pillow(mode, resample, shape, size, box):
 
 @settings(max_examples=250)
 @given(
-    st.sampled_from([mode for mode in BYTE_MODES if mode not in ("1", "P")]),
+    st.sampled_from([mode for mode in SERVED_MODES if mode not in ("1", "P")]),
     st.integers(1, 400),
     st.integers(1, 90),
     st.integers(2, 9) | st.tuples(st.integers(1, 40), st.integers(2, 40)) | st.tuples(st.integers(2, 500), st.just(1)),

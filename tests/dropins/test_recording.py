@@ -10,7 +10,8 @@ from torchvision.transforms import v2 as their_v2
 import resizefast as rf
 from resizefast import transforms as v1
 from resizefast.transforms import v2
-from tests.dropins.support import facts, noise, picture
+from tests.dropins.support import facts, outcome, picture
+from tests.support.images import noise
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -41,13 +42,13 @@ PACKAGES = {"v1": (v1, their_v1), "v2": (v2, their_v2), "patched": (their_v2, th
 @pytest.mark.parametrize("package", PACKAGES)
 def test_a_recording_holds_for_another_image(runs, recorder, module, package):
     ours, theirs = PACKAGES[package]
-    expected = RECORDERS[recorder](MODULES[module](theirs))(SECOND)
+    expected = outcome(RECORDERS[recorder](MODULES[module](theirs)), SECOND)[0]  # v2 itself raises under vmap
     torch.compiler.reset()
     with rf.patch() if package == "patched" else contextlib.nullcontext():
         recorded = RECORDERS[recorder](MODULES[module](ours))
-        recorded(FIRST)
+        outcome(recorded, FIRST)
         runs.clear()  # a trace checks itself against a plain call
-        assert torch.equal(recorded(SECOND), expected)
+        assert outcome(recorded, SECOND)[0] == expected
     assert not runs
 
 

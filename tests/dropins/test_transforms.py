@@ -18,7 +18,8 @@ from torchvision.transforms import v2 as their_v2
 
 from resizefast import transforms as v1
 from resizefast.transforms import v2
-from tests.dropins.support import BYTE_MODES, facts, noise, outcome, picture
+from tests.dropins.support import facts, outcome, picture
+from tests.support.images import SERVED_MODES, noise
 
 BILINEAR, BICUBIC, NEAREST = InterpolationMode.BILINEAR, InterpolationMode.BICUBIC, InterpolationMode.NEAREST
 TENSOR_MODES = [BILINEAR, BICUBIC, NEAREST, InterpolationMode.NEAREST_EXACT]
@@ -84,7 +85,7 @@ def test_v2_resized_crop_of_tensors(runs, tensor, size, mode, data):
 
 @pytest.mark.parametrize(("ours", "theirs"), [(v1, their_v1), (v2, their_v2)], ids=["v1", "v2"])
 @settings(max_examples=150)
-@given(st.sampled_from(BYTE_MODES), sides, sides, sizes, st.sampled_from([*InterpolationMode, *range(6)]), st.data())
+@given(st.sampled_from(SERVED_MODES), sides, sides, sizes, st.sampled_from([*InterpolationMode, *range(6)]), st.data())
 def test_functionals_on_pil_images(runs, ours, theirs, mode, width, height, size, interpolation, data):
     image, window = picture(mode, width, height), data.draw(windows(height, width))
     for name, arguments, old_size in (("resize", (), (height, width)), ("resized_crop", window, window[2:])):

@@ -3,7 +3,8 @@
 import torch
 
 from resizefast._engine import native
-from tests.dropins.support import noise, picture
+from tests.dropins.support import picture
+from tests.support.images import noise
 
 
 class Samples(torch.utils.data.Dataset):

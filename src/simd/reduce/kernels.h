@@ -10,8 +10,15 @@
 enum {
     RF_MOST_WORD_TERMS = 256, /* bytes that a word can sum, with room for the rounding half */
     RF_WIDEST_WORDS = 32,     /* in a vector of any set */
-    RF_LANE_WORDS = 8
+    RF_LANE_WORDS = 8,
+    RF_ROWS_AT_ONCE = 8
 };
+
+typedef struct {
+    const uint8_t *starts[RF_ROWS_AT_ONCE];
+    int count;
+    uintptr_t ahead; /* from each byte to one that is worth a prefetch, which may be anywhere */
+} rf_row_group;
 
 /* Equal cells side by side. */
 typedef struct {
@@ -30,7 +37,7 @@ typedef struct {
     rf_isa isa;
 
     /* Sums `n` bytes of each row into words, or with `add` onto them. */
-    void (*sum_rows)(uint16_t *words, const uint8_t *const *rows, int count, size_t n, const rf_cells *cells, bool add);
+    void (*sum_rows)(uint16_t *words, const rf_row_group *rows, size_t n, const rf_cells *cells, bool add);
 
     /* Writes `n` means of cells that have at most RF_MOST_WORD_TERMS pixels. It may read the words of
      * RF_WIDEST_WORDS more values, and a lane beyond. */

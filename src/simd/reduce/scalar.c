@@ -1,12 +1,12 @@
 #include "kernels.h"
 
-static void sum_rows(uint16_t *words, const uint8_t *const *rows, int count, size_t n, const rf_cells *cells,
-                     bool add) {
+static void sum_rows(uint16_t *words, const rf_row_group *rows, size_t n, const rf_cells *cells, bool add) {
     const size_t pixel = (size_t)cells->pixel, length = cells->pairs ? n / 2 : n;
     for (size_t i = 0; i < length; i++) {
         const size_t at = cells->pairs ? 2 * i - (i & (pixel - 1)) : i;
         unsigned sum = add ? words[i] : 0;
-        for (int row = 0; row < count; row++) sum += rows[row][at] + (cells->pairs ? rows[row][at + pixel] : 0);
+        for (int row = 0; row < rows->count; row++)
+            sum += rows->starts[row][at] + (cells->pairs ? rows->starts[row][at + pixel] : 0);
         words[i] = (uint16_t)sum;
     }
 }

@@ -4,11 +4,12 @@
 enum { VEC_WORDS = VEC_BYTES / 2 };
 
 /* One vector of words, from the bytes at `at` of each row. `pair_pixel` is the bytes of a pixel, or 0 for no pairs. */
-INLINE vec column(const uint16_t *words, const uint8_t *const *rows, int count, size_t at, int pair_pixel, bool add) {
+INLINE vec column(const uint16_t *words, const rf_row_group *rows, int count, size_t at, int pair_pixel, bool add) {
     static const uint8_t channels_together[16] = {0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15};
     vec sum = add ? v_load(words) : w_all(0);
     for (int row = 0; row < count; row++) {
-        const uint8_t *from = rows[row] + at;
+        const uint8_t *from = rows->starts[row] + at;
+        __builtin_prefetch((const void *)((uintptr_t)from + rows->ahead), 0, 2);
         if (pair_pixel == 0) sum = w_add(sum, w_widen(from));
         if (pair_pixel == 1) sum = w_add_pairs(sum, v_load(from));
         if (pair_pixel == 4) sum = w_add_pairs(sum, w_shuffle(v_load(from), w_each_lane(channels_together)));
@@ -17,7 +18,7 @@ INLINE vec column(const uint16_t *words, const uint8_t *const *rows, int count, 
 }
 
 /* The last vector overlaps the one before, so it is summed before that is stored. */
-INLINE void sum_columns(uint16_t *restrict words, const uint8_t *const *restrict rows, int count, size_t n,
+INLINE void sum_columns(uint16_t *restrict words, const rf_row_group *restrict rows, int count, size_t n,
                         int pair_pixel, bool add) {
     const size_t terms = pair_pixel ? 2 : 1, last = n / terms - VEC_WORDS;
     const vec last_sum = column(words + last, rows, count, last * terms, pair_pixel, add);
@@ -26,26 +27,25 @@ INLINE void sum_columns(uint16_t *restrict words, const uint8_t *const *restrict
     v_store(words + last, last_sum);
 }
 
-INLINE void sum_by_count(uint16_t *words, const uint8_t *const *rows, int count, size_t n, int pair_pixel, bool add) {
-    switch (add ? 0 : count) {
+INLINE void sum_by_count(uint16_t *words, const rf_row_group *rows, size_t n, int pair_pixel, bool add) {
+    switch (add ? 0 : rows->count) {
         case 1: sum_columns(words, rows, 1, n, pair_pixel, false); break;
         case 2: sum_columns(words, rows, 2, n, pair_pixel, false); break;
         case 3: sum_columns(words, rows, 3, n, pair_pixel, false); break;
         case 4: sum_columns(words, rows, 4, n, pair_pixel, false); break;
-        default: sum_columns(words, rows, count, n, pair_pixel, add);
+        default: sum_columns(words, rows, rows->count, n, pair_pixel, add);
     }
 }
 
-static TARGET void sum_rows(uint16_t *words, const uint8_t *const *rows, int count, size_t n, const rf_cells *cells,
-                            bool add) {
+static TARGET void sum_rows(uint16_t *words, const rf_row_group *rows, size_t n, const rf_cells *cells, bool add) {
     if (n < (size_t)(cells->pairs ? VEC_BYTES : VEC_WORDS))
-        rf_reduce_scalar.sum_rows(words, rows, count, n, cells, add);
+        rf_reduce_scalar.sum_rows(words, rows, n, cells, add);
     else if (!cells->pairs)
-        sum_by_count(words, rows, count, n, 0, add);
+        sum_by_count(words, rows, n, 0, add);
     else if (cells->pixel == 1)
-        sum_by_count(words, rows, count, n, 1, add);
+        sum_by_count(words, rows, n, 1, add);
     else
-        sum_by_count(words, rows, count, n, 4, add);
+        sum_by_count(words, rows, n, 4, add);
 }
 
 /* The totals of VEC_WORDS values. Each input lane holds partial sums of `values` results; folding two inputs halves
@@ -84,7 +84,8 @@ INLINE void average_by(uint8_t *restrict to, const uint16_t *restrict words, siz
 }
 
 static TARGET void average(uint8_t *to, const uint16_t *words, size_t n, const rf_cells *cells) {
-    switch (cells->lane_values) {
+    switch (n > 4 ? cells->lane_values : 0) {
+        case 0: rf_reduce_scalar.average(to, words, n, cells); break; /* one cell, as at the right edge */
         case 8: average_by(to, words, n, cells, 8, 0); break;
         case 4: average_by(to, words, n, cells, 4, cells->whole_lanes); break;
         case 2: average_by(to, words, n, cells, 2, 0); break;
