@@ -56,9 +56,16 @@ ifeq ($(MACHINE),x86_64)
 SIMDE := gcc -O1 $(COMPACT) -DRF_EMULATE_AVX512 -Wno-psabi -include simde/simde-arch.h
 $(eval $(call checker_build,simde,$(SIMDE),gcc libsimde-dev))
 $(eval $(call checker_run,simde,simde,CHECK_SETS=avx512 CHECK_PERCENT=25))
+$(eval $(call checker_build,simde-no-vbmi,$(SIMDE) -DRF_WITHOUT_VBMI,gcc libsimde-dev))
+$(eval $(call checker_run,simde-no-vbmi,simde-no-vbmi,CHECK_SETS=avx512 CHECK_PERCENT=25))
+ifneq ($(shell grep -s -m 1 avx512vbmi /proc/cpuinfo),)
+$(eval $(call checker_build,no-vbmi,gcc -O3 -DRF_WITHOUT_VBMI,gcc))
+$(eval $(call checker_run,no-vbmi,no-vbmi))
+CHECK_RUNS += no-vbmi
+endif
 # This CPU has no AVX, so any instruction that strays outside a kernel set is fatal.
 $(eval $(call checker_run,nehalem,gcc,CHECK_PERCENT=10,qemu-x86_64 -cpu Nehalem))
-CHECK_RUNS += simde nehalem
+CHECK_RUNS += simde simde-no-vbmi nehalem
 endif
 
 ifeq ($(MACHINE),aarch64)

@@ -71,6 +71,7 @@ INLINE void transpose_planes(const rf_across *job, const uint8_t *const *strip, 
                              int planes) {
     words *const columns = ((const across_plan *)job->plan)->columns;
     const ptrdiff_t last = job->readable - RF_BLOCK;
+    const uintptr_t to_next_strip = (uintptr_t)strip[STRIP] - (uintptr_t)strip[0];
     for (int p = 0; p < planes; p++) {
         const ptrdiff_t plane = rf_plane_offset(&job->source, p);
         for (int half = 0; half < 2; half++) {
@@ -78,10 +79,11 @@ INLINE void transpose_planes(const rf_across *job, const uint8_t *const *strip, 
             RF_UNROLLED_FOR (int i = 0; i < 8; i++) rows[i] = strip[8 * half + i];
             for (ptrdiff_t next = begin; next < held.end; next += RF_BLOCK) {
                 const ptrdiff_t at = RF_MIN(next, last);
-                const uint8_t *const *ahead = strip + STRIP + 8 * half + (next >> 3 & 6);
+                const uint8_t *const *ahead = strip + 8 * half + (next >> 3 & 6);
                 uint8x16_t bytes[8];
                 int16x8_t made[RF_BLOCK];
-                RF_UNROLLED_FOR (int i = 0; i < 2; i++) __builtin_prefetch(ahead[i] + plane + at, 0, 2);
+                RF_UNROLLED_FOR (int i = 0; i < 2; i++)
+                    __builtin_prefetch((const void *)((uintptr_t)(ahead[i] + plane + at) + to_next_strip), 0, 2);
                 RF_UNROLLED_FOR (int i = 0; i < 8; i++) bytes[i] = vld1q_u8(rows[i] + (plane + at));
                 transpose_and_widen(made, bytes);
                 int16x8_t *to = columns[(at - held.first) * planes + p].half + half;

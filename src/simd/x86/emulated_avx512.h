@@ -15,6 +15,7 @@
 #define __mmask16 simde__mmask16
 #define __mmask32 simde__mmask32
 #define __mmask64 simde__mmask64
+#define _MM_PERM_CDAB 0xb1
 #ifndef _MM_FROUND_TO_NEAREST_INT
 #define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
 #endif
@@ -60,13 +61,16 @@ static inline uint16_t emulated_float16(float value) {
     return (uint16_t)(sign + ((exponent + 14) << 10) + (unsigned)rintf(ldexpf(fabsf(value), 10 - exponent)));
 }
 
-static inline simde__m512i emulated_masked_load(simde__m512i otherwise, uint64_t mask, const void *from) {
-    return EACH_OF_ONE(ints, u8, mask >> i & 1 ? ((const uint8_t *)from)[i] : a->u8[i], INTS(otherwise));
+/* Masked loads and stores touch only the chosen elements, each of `size` bytes. */
+static inline void emulated_masked_copy(void *to, const void *from, uint64_t mask, int size) {
+    for (int at = 0; mask; at += size, mask >>= 1)
+        if (mask & 1) memcpy((char *)to + at, (const char *)from + at, (size_t)size);
 }
 
-static inline void emulated_masked_store(void *to, uint64_t mask, simde__m512i value) {
-    for (int i = 0; i < 64; i++)
-        if (mask >> i & 1) ((uint8_t *)to)[i] = INTS(value).u8[i];
+static inline elements emulated_masked_load(uint64_t mask, const void *from, int size) {
+    elements result = {.u8 = {0}};
+    emulated_masked_copy(&result, from, mask, size);
+    return result;
 }
 
 static inline simde__m512i emulated_gather(simde__m512i index, const void *base, int scale) {
@@ -75,6 +79,8 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
     return result.ints;
 }
 
+#undef _mm256_maskz_loadu_epi16
+#undef _mm512_cmpgt_epi16_mask
 #undef _mm512_cvtepi32_epi16
 #undef _mm512_cvtepi32_ps
 #undef _mm512_cvtepu8_epi32
@@ -82,11 +88,17 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_cvttps_epi32
 #undef _mm512_fmadd_ps
 #undef _mm512_i32gather_epi32
+#undef _mm512_mask_shuffle_epi32
+#undef _mm512_mask_storeu_epi32
 #undef _mm512_mask_storeu_epi8
+#undef _mm512_maskz_loadu_epi32
 #undef _mm512_maskz_loadu_epi8
+#undef _mm512_maskz_multishift_epi64_epi8
 #undef _mm512_mulhi_epu16
 #undef _mm512_srav_epi32
 
+#define _mm256_maskz_loadu_epi16(mask, from) emulated_masked_load(mask, from, 2).half
+#define _mm512_cmpgt_epi16_mask(x, y) (~simde_mm512_cmpge_epi16_mask(y, x))
 #define _mm512_cvtepi32_epi16(x) EACH_OF_ONE(half, u16, (uint16_t)a->i32[i], INTS(x))
 #define _mm512_cvtepi32_ps(x) EACH_OF_ONE(floats, f32, (float)a->i32[i], INTS(x))
 #define _mm512_cvtepu8_epi32(x) EACH_OF_ONE(ints, i32, a->u8[i], {.quarter = (x)})
@@ -96,8 +108,14 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #define _mm512_fmadd_ps(x, y, z) \
     EACH_OF_THREE(floats, f32, fmaf(a->f32[i], b->f32[i], c->f32[i]), FLOATS(x), FLOATS(y), FLOATS(z))
 #define _mm512_i32gather_epi32 emulated_gather
-#define _mm512_mask_storeu_epi8 emulated_masked_store
-#define _mm512_maskz_loadu_epi8(mask, from) emulated_masked_load(simde_mm512_setzero_si512(), mask, from)
+#define _mm512_mask_shuffle_epi32(otherwise, mask, x, order)                                              \
+    EACH_OF_TWO(ints, i32, (mask) >> i & 1 ? b->i32[(i & ~3) + ((order) >> 2 * (i & 3) & 3)] : a->i32[i], \
+                INTS(otherwise), INTS(x))
+#define _mm512_mask_storeu_epi32(to, mask, x) emulated_masked_copy(to, INTS(x).u8, mask, 4)
+#define _mm512_mask_storeu_epi8(to, mask, x) emulated_masked_copy(to, INTS(x).u8, mask, 1)
+#define _mm512_maskz_loadu_epi32(mask, from) emulated_masked_load(mask, from, 4).ints
+#define _mm512_maskz_loadu_epi8(mask, from) emulated_masked_load(mask, from, 1).ints
+#define _mm512_maskz_multishift_epi64_epi8 simde_mm512_maskz_multishift_epi64_epi8
 #define _mm512_mulhi_epu16(x, y) \
     EACH_OF_TWO(ints, u16, (uint16_t)((uint32_t)a->u16[i] * b->u16[i] >> 16), INTS(x), INTS(y))
 #define _mm512_srav_epi32(x, y) EACH_OF_TWO(ints, i32, a->i32[i] >> RF_MIN((uint32_t)b->i32[i], 31), INTS(x), INTS(y))
