@@ -7,7 +7,7 @@ ARM_PYTHON := $(ARM)/python/bin/emulated-python
 ARM_VERSION = $(shell $(PY) -c 'import sysconfig; print(sysconfig.get_python_version())')
 ARM_WHEELS := -r requirements/demo.txt hypothesis opencv-python-headless pytest
 
-.PHONY: test-arm-python
+.PHONY: test-arm-python estimate-arm
 
 test-arm-python: $(ARM)/.extension
 	tar -c --exclude='*.so' --exclude=__pycache__ resizefast tests pyproject.toml | tar -x -C $(ARM)/tree
@@ -35,3 +35,15 @@ $(ARM_PYTHON): | $(PY)
 	printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1 -0 "$$0" %s "$$@"\n' \
 		$(ARM)/python/bin/python3 > $@
 	chmod +x $@
+
+# Instructions and modelled cycles of the NEON kernels, beside the scalar ones.
+MCA ?= llvm-mca-19
+
+estimate-arm:
+	@tests/c/provide.sh '$(MCA) --version && qemu-aarch64 -version && aarch64-linux-gnu-gcc --version' \
+		llvm-19 qemu-user $(ARM_PACKAGES)
+	@$(MAKE) -s -j$(CHECK_JOBS) build/c/arm-gcc/workload
+	@$(PYTHON) tests/arm/estimate.py build/c/arm-gcc/workload --mca $(MCA) $(ARGS)
+
+build/c/arm-gcc/workload: $(patsubst %.c,build/c/arm-gcc/%.o,tests/arm/workload.c $(C_SOURCES))
+	@$(compiler.arm-gcc) $^ -lm -o $@

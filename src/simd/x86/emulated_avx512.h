@@ -83,6 +83,7 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_cmpgt_epi16_mask
 #undef _mm512_cvtepi32_epi16
 #undef _mm512_cvtepi32_ps
+#undef _mm512_cvtepu8_epi16
 #undef _mm512_cvtepu8_epi32
 #undef _mm512_cvtps_ph
 #undef _mm512_cvttps_epi32
@@ -101,6 +102,7 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #define _mm512_cmpgt_epi16_mask(x, y) (~simde_mm512_cmpge_epi16_mask(y, x))
 #define _mm512_cvtepi32_epi16(x) EACH_OF_ONE(half, u16, (uint16_t)a->i32[i], INTS(x))
 #define _mm512_cvtepi32_ps(x) EACH_OF_ONE(floats, f32, (float)a->i32[i], INTS(x))
+#define _mm512_cvtepu8_epi16(x) EACH_OF_ONE(ints, u16, a->u8[i], {.half = (x)})
 #define _mm512_cvtepu8_epi32(x) EACH_OF_ONE(ints, i32, a->u8[i], {.quarter = (x)})
 #define _mm512_cvtps_ph(x, rounding) EACH_OF_ONE(half, u16, emulated_float16(a->f32[i]), FLOATS(x))
 #define _mm512_cvttps_epi32(x) \
