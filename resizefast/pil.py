@@ -5,14 +5,16 @@ Each gives the installed Pillow's result and raises its exceptions. Modes of mor
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from PIL import Image
 
 from resizefast._peers.pillow import original
 from resizefast._pil.reduce import try_reduce
 from resizefast._pil.resize import try_resize
+from resizefast._pil.warps import try_rotate, try_transform
 
-__all__ = ["reduce", "resize", "thumbnail"]
+__all__ = ["reduce", "resize", "rotate", "thumbnail", "transform"]
 
 
 def resize(
@@ -49,3 +51,32 @@ def thumbnail(
         image.thumbnail(size, resample, reducing_gap)
     finally:
         del attributes["resize"]
+
+
+def transform(
+    image: Image.Image,
+    size: tuple[int, int],
+    method: Any,
+    data: Sequence[Any] | None = None,
+    resample: int = Image.Resampling.NEAREST,
+    fill: int = 1,
+    fillcolor: float | tuple[float, ...] | str | None = None,
+) -> Image.Image:
+    """Return `image.transform(size, method, data, resample, fill, fillcolor)`."""
+    result = try_transform(image, size, method, data, resample, fill, fillcolor)
+    return original("transform")(image, size, method, data, resample, fill, fillcolor) if result is None else result
+
+
+def rotate(
+    image: Image.Image,
+    angle: float,
+    resample: Image.Resampling = Image.Resampling.NEAREST,
+    expand: int | bool = False,
+    center: tuple[float, float] | None = None,
+    translate: tuple[int, int] | None = None,
+    fillcolor: float | tuple[float, ...] | str | None = None,
+) -> Image.Image:
+    """Return `image.rotate(angle, resample, expand, center, translate, fillcolor)`."""
+    arguments = image, angle, resample, expand, center, translate, fillcolor
+    result = try_rotate(*arguments)
+    return original("rotate")(*arguments) if result is None else result

@@ -15,8 +15,11 @@ from typing import Any
 _PILLOW_METHODS = {
     "resize": ("_pil.resize:try_resize", "size resample box reducing_gap"),
     "reduce": ("_pil.reduce:try_reduce", "factor box"),
+    "transform": ("_pil.warps:try_transform", "size method data resample fill fillcolor"),
+    "rotate": ("_pil.warps:try_rotate", "angle resample expand center translate fillcolor"),
 }
 # The same for v2's functionals. v1, timm and transformers resize through these or through Pillow.
+# Warps of tensors are not here, as ours may differ from torchvision's in a few values.
 _V2_FUNCTIONALS = {
     "resize": ("transforms._resize:v2_resize", "size interpolation max_size antialias"),
     "resized_crop": ("transforms._resize:v2_resized_crop", "top left height width size interpolation antialias"),

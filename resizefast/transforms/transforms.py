@@ -1,25 +1,59 @@
-"""The classes of torchvision.transforms. TorchScript compiles each `forward`, with torchvision's functional in it."""
+"""The classes of torchvision.transforms."""
 
-from torch import Tensor
+from types import FunctionType as _FunctionType
+from typing import Any as _Any
+
 from torchvision.transforms import transforms as _peer
 
+from resizefast._fusion import fuser as _fuser
 from resizefast.transforms import _mirror
 from resizefast.transforms import functional as F
+
+
+def _with_our_functionals(method: _Any) -> _Any:
+    """Return torchvision's own method, with our module as its `F`.
+
+    So every release keeps its draws and its checks, and TorchScript finds the source that it expects.
+    """
+    scope = {**method.__globals__, "F": F}
+    return _FunctionType(method.__code__, scope, method.__name__, method.__defaults__, method.__closure__)
 
 
 class Resize(_peer.Resize):
     """torchvision's Resize, faster on PIL images."""
 
-    def forward(self, img: Tensor) -> Tensor:
-        return F.resize(img, self.size, self.interpolation, self.max_size, self.antialias)
+    forward = _with_our_functionals(_peer.Resize.forward)
 
 
 class RandomResizedCrop(_peer.RandomResizedCrop):
     """torchvision's RandomResizedCrop, faster on PIL images."""
 
-    def forward(self, img: Tensor) -> Tensor:
-        top, left, height, width = self.get_params(img, self.scale, self.ratio)
-        return F.resized_crop(img, top, left, height, width, self.size, self.interpolation, self.antialias)
+    forward = _with_our_functionals(_peer.RandomResizedCrop.forward)
+
+
+class RandomRotation(_peer.RandomRotation):
+    """torchvision's RandomRotation, faster. PIL images keep every byte; a few values of a tensor may differ."""
+
+    forward = _with_our_functionals(_peer.RandomRotation.forward)
+
+
+class RandomAffine(_peer.RandomAffine):
+    """torchvision's RandomAffine, faster. PIL images keep every byte; a few values of a tensor may differ."""
+
+    forward = _with_our_functionals(_peer.RandomAffine.forward)
+
+
+class RandomPerspective(_peer.RandomPerspective):
+    """torchvision's RandomPerspective, faster. PIL images keep every byte; a few values of a tensor may differ."""
+
+    forward = _with_our_functionals(_peer.RandomPerspective.forward)
+
+
+class Compose(_peer.Compose):
+    """torchvision's Compose, which runs neighbouring steps as one pass where that gives the same bytes and draws."""
+
+    def __call__(self, img: _Any) -> _Any:
+        return super().__call__(img) if _mirror.is_compiling() else _fuser.run(self.transforms, (img,))
 
 
 __getattr__ = _mirror.borrow_names(globals(), _peer)

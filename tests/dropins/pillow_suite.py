@@ -1,4 +1,4 @@
-"""Runs some of Pillow's own tests without and then with patch(), and fails unless each ends the same way.
+"""Runs some of Pillow's own tests without and then with patch(), and fails unless all but one end the same way.
 
 Usage: python tests/dropins/pillow_suite.py PILLOW_SOURCE_FOLDER Tests/test_image_resize.py ...
 """
@@ -9,6 +9,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+
+# It counts the images that Pillow allocates, and wants one between the two passes, where we need none.
+COUNTS_AN_INTERMEDIATE = "Tests/test_image_resample.py::TestCoreResamplePasses::test_both"
 
 
 class Outcomes(dict):
@@ -39,8 +42,9 @@ def main(source, *files):
     changed = [test for test in plain.keys() | patched.keys() if plain.get(test) != patched.get(test)]
     print(f"without patch(): {dict(Counter(plain.values()))}")
     print(f"with patch(): {dict(Counter(patched.values()))}, and {len(reports)} calls of our kernels")
-    if changed or not reports:
-        sys.exit(f"outcomes changed, or no kernel ran: {sorted(changed)}")
+    print(f"changed: {sorted(changed)}")
+    if set(changed) - {COUNTS_AN_INTERMEDIATE} or not reports:
+        sys.exit("a test that does not count allocations has changed, or no kernel ran")
 
 
 if __name__ == "__main__":

@@ -50,6 +50,7 @@ def test_unknown_releases_that_pass_the_probe_are_served(unknown, runs, patched)
     pairs = [
         (lambda: rf.pil.reduce(image, 3), lambda: image.reduce(3)),
         (lambda: rf.pil.resize(image, (9, 7), reducing_gap=2), lambda: image.resize((9, 7), reducing_gap=2)),
+        (lambda: rf.pil.rotate(image, 17, 2), lambda: image.rotate(17, 2)),
         (lambda: v2.Resize(9)(tensor), lambda: their_v2.Resize(9)(tensor)),
     ]
     expected, state = [outcome(theirs) for _, theirs in pairs], torch.get_rng_state()

@@ -46,6 +46,9 @@ USES = {
     "keywords": lambda: Image.Image.resize(PHOTO, size=(30, 20), resample=Image.Resampling.BOX, reducing_gap=1.5),
     "reduce": lambda: PHOTO.reduce(3),
     "thumbnail": thumbnail,
+    "rotate": lambda: PHOTO.rotate(17, Image.Resampling.BICUBIC, expand=True, fillcolor="red"),
+    "transform": lambda: PHOTO.transform((50, 40), Image.Transform.AFFINE, (1, 0.2, 3, 0.1, 1, 0), resample=2),
+    "v2 warp of PIL": lambda: v2.RandomAffine(30, shear=9)(PHOTO),
     "fit": lambda: ImageOps.fit(PHOTO, (30, 30)),
     "contain": lambda: ImageOps.contain(PHOTO, (30, 30)),
     "cover": lambda: ImageOps.cover(PHOTO, (30, 30)),
@@ -89,6 +92,7 @@ def test_what_we_do_not_serve_is_unchanged(runs):
         lambda: picture("P", 9, 9).reduce(2),
         lambda: v2.Resize(9)(TENSOR.float()),
         lambda: v1.Resize(9)(TENSOR),
+        lambda: v2.functional.rotate(TENSOR, 17),
     ]
     expected = [outcome(call) for call in calls]
     with rf.patch():

@@ -1,5 +1,6 @@
 """rf.pil against the installed Pillow. test_other_peers.py runs this file again on older releases."""
 
+import inspect
 import io
 
 import numpy as np
@@ -215,3 +216,18 @@ def test_borrowed_memory_is_only_read():
         assert facts(rf.pil.reduce(image, 2)) == facts(image.reduce(2))
         assert facts(rf.pil.resize(image, (5, 4), reducing_gap=1)) == facts(image.resize((5, 4), reducing_gap=1))
         assert np.array_equal(pixels, before)
+
+
+@pytest.mark.parametrize("name", rf.pil.__all__)
+def test_parameters_and_defaults_are_pillows(name):
+    ours, theirs = (inspect.signature(getattr(each, name)).parameters.values() for each in (rf.pil, Image.Image))
+    assert [(each.name, each.default) for each in ours][1:] == [(each.name, each.default) for each in theirs][1:]
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "I;16"])
+def test_warps_are_served_or_handed_over(runs, mode):
+    image = picture(mode, 40, 30)
+    turn, shear = (17, 0, True, (3, 4), (5, 6), 99), ((20, 25), Image.Transform.AFFINE, (1, 0.2, 3, 0, 1, -4), 0, 1, 99)
+    assert facts(rf.pil.rotate(image, *turn)) == facts(image.rotate(*turn))
+    assert facts(rf.pil.transform(image, *shear)) == facts(image.transform(*shear))
+    assert len(runs) == (2 if mode == "RGBA" else 0)

@@ -56,13 +56,22 @@ def test_a_recording_holds_for_another_image(runs, recorder, module, package):
 def test_scripts_are_those_of_torchvision(package):
     def results(package):
         torch.manual_seed(0)
-        pipeline = torch.nn.Sequential(package.Resize([20]), package.RandomResizedCrop([9, 7]))
+        pipeline = torch.nn.Sequential(
+            package.Resize([20]), package.RandomResizedCrop([9, 7]), package.RandomRotation(30)
+        )
         return torch.jit.script(pipeline)(FIRST), torch.jit.script(package.functional.resize)(FIRST, [9, 7])
 
     ours, theirs = PACKAGES[package]
     with rf.patch() if package == "patched" else contextlib.nullcontext():
         got = results(ours)
     assert facts(got) == facts(results(theirs))
+
+
+@pytest.mark.parametrize("package", ["v1", "v2"])
+def test_compose_compiles_whole(runs, package):
+    ours, theirs = (each.Compose([each.Resize([20, 25]), each.CenterCrop(9)]) for each in PACKAGES[package])
+    assert torch.equal(RECORDERS["compile"](ours)(FIRST), theirs(FIRST))
+    assert not runs
 
 
 def test_a_users_script_may_call_our_functional():

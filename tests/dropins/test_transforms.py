@@ -210,6 +210,40 @@ def test_v1_classes_give_the_same_images_and_draws(runs, name, options):
     assert drawn(ours, INPUTS["tensor"], 0) == drawn(theirs, INPUTS["tensor"], 0)
 
 
+@pytest.mark.parametrize(("ours", "theirs"), [(v1, their_v1), (v2, their_v2)], ids=["v1", "v2"])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("RandomRotation", {"degrees": 40, "expand": True, "fill": 9}),
+        ("RandomAffine", {"degrees": 40, "translate": (0.1, 0.2), "shear": 9, "interpolation": BILINEAR}),
+        ("RandomPerspective", {"p": 1.0, "fill": (1, 2, 3)}),
+    ],
+)
+def test_warping_classes_give_the_same_draws_and_pil_images(runs, ours, theirs, name, options):
+    ours, theirs = getattr(ours, name)(**options), getattr(theirs, name)(**options)
+    check_class(runs, ours, theirs, INPUTS["PIL"])
+    assert drawn(ours, INPUTS["tensor"], 0)[1] == drawn(theirs, INPUTS["tensor"], 0)[1]
+    runs.take()
+
+
+@pytest.mark.parametrize("owner", ["ours", "theirs"])
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_our_compose_fuses_its_steps(runs, version, owner):
+    def steps(package):
+        to_float = (
+            [package.ToTensor()] if version == "v1" else [package.ToImage(), package.ToDtype(torch.float32, True)]
+        )
+        normalize = package.Normalize([0.4, 0.5, 0.6], [0.2, 0.3, 0.4])
+        return [package.RandomResizedCrop(21), package.RandomHorizontalFlip(), *to_float, normalize]
+
+    ours, theirs = (v1, their_v1) if version == "v1" else (v2, their_v2)
+    pipeline = ours.Compose(steps(ours if owner == "ours" else theirs))
+    check_class(runs, pipeline, theirs.Compose(steps(theirs)), INPUTS["PIL"])
+    pipeline(INPUTS["PIL"])
+    assert len(runs) == 1
+    assert "convert" in runs.take()
+
+
 def test_attributes_are_read_on_each_call():
     for transform in (v1.Resize(9), v2.Resize(9)):
         transform(INPUTS["PIL"])
@@ -218,10 +252,11 @@ def test_attributes_are_read_on_each_call():
 
 
 def test_an_ndarray_comes_back_with_one_warning():
-    resize, array = v2.Resize(9), INPUTS["ndarray"]
-    with pytest.warns(UserWarning, match=r"rf\.resize") as caught:
-        assert resize(array) is resize(array) is array
-    assert len(caught) == 1
+    array = INPUTS["ndarray"]
+    for resize in (v2.Resize(9), v2.Compose([v2.Resize(9)])):
+        with pytest.warns(UserWarning, match=r"rf\.resize") as caught:
+            assert resize(array) is resize(array) is array
+        assert len(caught) == 1
     assert outcome(v2.Resize(9), INPUTS["PIL"], np.arange(3))[1] == []
 
 

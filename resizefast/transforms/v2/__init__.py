@@ -1,7 +1,10 @@
 """torchvision.transforms.v2 with the same results, sooner. What we do not speed up is torchvision's own."""
 
+from typing import Any as _Any
+
 from torchvision.transforms import v2 as _peer
 
+from resizefast._fusion import fuser as _fuser
 from resizefast.transforms import _mirror
 from resizefast.transforms.v2 import _kernels, functional  # noqa: F401
 
@@ -24,6 +27,25 @@ class RandomShortestSize(_kernels.Resizing, _peer.RandomShortestSize):
 
 class ScaleJitter(_kernels.Resizing, _peer.ScaleJitter):
     """torchvision's ScaleJitter, faster on PIL images, uint8 tensors and masks."""
+
+
+class RandomRotation(_kernels.OnOurKernels, _peer.RandomRotation):
+    """torchvision's RandomRotation, faster. PIL images keep every byte; a few values of a tensor may differ."""
+
+
+class RandomAffine(_kernels.OnOurKernels, _peer.RandomAffine):
+    """torchvision's RandomAffine, faster. PIL images keep every byte; a few values of a tensor may differ."""
+
+
+class RandomPerspective(_kernels.OnOurKernels, _peer.RandomPerspective):
+    """torchvision's RandomPerspective, faster. PIL images keep every byte; a few values of a tensor may differ."""
+
+
+class Compose(_peer.Compose):
+    """torchvision's Compose, which runs neighbouring steps as one pass where that gives the same bytes and draws."""
+
+    def forward(self, *inputs: _Any) -> _Any:
+        return super().forward(*inputs) if _mirror.is_compiling() or not inputs else _fuser.run(self.transforms, inputs)
 
 
 __getattr__ = _mirror.borrow_names(globals(), _peer)

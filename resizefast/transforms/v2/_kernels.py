@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 from torchvision.transforms.v2 import Transform, functional
 
-from resizefast.transforms import _resize
+from resizefast.transforms import _resize, _warps
 from resizefast.transforms._mirror import is_compiling
 
 # Each takes its functional's arguments, and returns None for what it does not serve.
 ATTEMPTS: dict[Callable[..., Any], Callable[..., Any]] = {
     functional.resize: _resize.v2_resize,
     functional.resized_crop: _resize.v2_resized_crop,
+    functional.rotate: _warps.v2_rotate,
+    functional.affine: _warps.v2_affine,
+    functional.perspective: _warps.v2_perspective,
 }
 
 
