@@ -4,6 +4,7 @@ import argparse
 import shlex
 import sys
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 from bench import ROOT, BenchError, cases, photos, results, revisions, run
@@ -44,7 +45,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     command.set_defaults(action=_report)
 
     command = commands.add_parser("docs", help="refresh the figures and charts in docs/ from a results file")
-    command.add_argument("results", type=Path)
+    command.add_argument("results", type=Path, nargs="+", help="later files add or replace whole suites")
     command.set_defaults(action=_docs)
 
     command = commands.add_parser("compare", parents=[table], help="before/after table of two results files")
@@ -95,7 +96,7 @@ def _present(measured: results.Results, folder: Path | None) -> int:
 
 
 def _docs(args: argparse.Namespace) -> int:
-    files.write_docs(results.load(args.results), ROOT / "docs" / "benchmarks.md")
+    files.write_docs(reduce(results.merged, map(results.load, args.results)), ROOT / "docs" / "benchmarks.md")
     return 0
 
 

@@ -162,6 +162,16 @@ def load(path: Path) -> Results:
         raise BenchError(f"{path} is damaged at {place}: {fault['msg']}; run the benchmark again") from error
 
 
+def merged(first: Results, later: Results) -> Results:
+    """`first` with the suites of `later` added, or put in place of those with the same name."""
+    for fact in ("CPU", "ISA"):
+        if first.machine.get(fact) != later.machine.get(fact):
+            raise BenchError(f"runs whose {fact} differs cannot share one page: measure both in the same way")
+    suites = {suite.name: suite for suite in first.suites + later.suites}
+    command, missing = f"{first.command}; then {later.command}", first.missing | later.missing
+    return first.model_copy(update={"suites": list(suites.values()), "command": command, "missing": missing})
+
+
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replaces the file in one step, so that an interrupted run leaves the old one."""
     partial = path.with_name(f".{path.name}.{os.getpid()}")

@@ -48,8 +48,11 @@ def speed(results: Results) -> Figure:
         colour = UNLIKE if row.unlike else LOSS if row.mean < 1 else OURS if row.peer == FASTEST else WIN
         axes.barh(y, row.mean - 1, left=1, height=0.7, color=colour)
         axes.plot([min(row.ratios), max(row.ratios)], [y, y], color=INK, linewidth=0.8, marker="|", markersize=5)
-        beside = {"xycoords": ("axes fraction", "data"), "va": "center", "ha": "right"}
-        axes.annotate(times(row.mean), (1.1, y), color=LOSS if row.mean < 1 else INK, weight="bold", **beside)
+        beside = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points", "va": "center"}
+        axes.annotate(times(row.mean), (1, y), (8, 0), color=LOSS if row.mean < 1 else INK, weight="bold", **beside)
+        axes.annotate(
+            f"our {row.ours.removeprefix('resizefast-')} call", (1, y), (48, 0), size=8, color="#566170", **beside
+        )
         count = f" ({len(row.ratios)} of {len(cases)})" if len(row.ratios) < len(cases) else ""
         labels.append(f"{row.peer}, {row.unlike}{count}" if row.unlike else f"{row.peer}{count}")
     axes.axvline(1, color=INK, linewidth=1)

@@ -13,4 +13,4 @@ def _cases(photos: list[Photo]) -> list[Case]:
     return cases
 
 
-SUITE = Suite("The photos at their own size", _cases, order=8)
+SUITE = Suite("The photos at their own size", _cases, order=9)

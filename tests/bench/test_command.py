@@ -119,6 +119,16 @@ def test_wrong_bytes_fail_the_run_and_head_the_report(tmp_path, capsys):
     assert fault in capsys.readouterr().out and fault in Page(tmp_path / "index.html").text
 
 
+def test_a_later_run_adds_or_replaces_suites(tmp_path):
+    first = results.load(VERSION_1)
+    added = results.merged(first, results.load(edited(tmp_path, '"name": "core",', '"name": "slow",')))
+    assert [suite.name for suite in added.suites] == ["core", "slow"]
+    replaced = results.merged(first, results.load(edited(tmp_path, "[10, 11, 12]", "[5]")))
+    assert [case.lead for case in replaced.cases] == [16, 2]
+    with pytest.raises(BenchError, match="ISA differs"):
+        results.merged(first, results.load(edited(tmp_path, "avx2", "neon")))
+
+
 def test_comparing_two_files(tmp_path, capsys):
     after = edited(tmp_path, "[10, 11, 12]", "[5, 5, 6]")
     assert main(["compare", str(VERSION_1), str(after), "--markdown"]) == 0
