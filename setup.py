@@ -19,7 +19,8 @@ def binding():
     for header in headers:
         ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
     # Contraction would fuse multiply-adds on some CPUs only, and so change the weights.
-    flags = ["-std=c11", "-O3", "-g0", "-ffp-contract=off", "-fvisibility=hidden", "-Wall"]
+    # Python's own flags include -fwrapv, which keeps index arithmetic in the inner loops.
+    flags = ["-std=c11", "-O3", "-g0", "-ffp-contract=off", "-fno-wrapv", "-fvisibility=hidden", "-Wall"]
     if os.environ.get("RESIZEFAST_STRICT") == "1":
         flags += ["-Wextra", "-Wno-missing-field-initializers", "-Wno-unused-parameter", "-Werror"]
     ffi.set_source(

@@ -6,8 +6,6 @@
 
 #include "filters.h"
 
-enum { MOST_BITS = 22 };
-
 static const int16_t identity_weights[] = {0, 1 << 14, 0, 0};
 const rf_axis rf_identity = {.taps = 1, .shift = 14, .stride = 0, .low = identity_weights + 1, .largest = 1 << 14};
 
@@ -75,7 +73,7 @@ static void draft_interpolation(const geometry *g, draft *d) {
 
 static int bits_that_fit_int16(double largest) {
     int bits = 0;
-    while (bits < MOST_BITS && (int)(0.5 + largest * (1 << (bits + 1))) < 1 << 15) bits++;
+    while (bits < RF_WIDE_SHIFT && (int)(0.5 + largest * (1 << (bits + 1))) < 1 << 15) bits++;
     return bits;
 }
 
@@ -104,7 +102,7 @@ static int trim(const draft *d, int size, double one, int32_t *start, int32_t *c
 }
 
 static rf_axis *quantise(const draft *d, int size, bool wide) {
-    int shift = wide ? MOST_BITS : bits_that_fit_int16(d->largest), stride = d->room + 2;
+    int shift = wide ? RF_WIDE_SHIFT : bits_that_fit_int16(d->largest), stride = d->room + 2;
     size_t limbs = (size_t)size * stride + 2;
     size_t bytes = sizeof(rf_axis) + 2 * (size_t)size * sizeof(int32_t) + (wide ? 2 : 1) * limbs * sizeof(int16_t);
     rf_axis *axis = calloc(1, bytes);

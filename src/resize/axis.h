@@ -4,6 +4,8 @@
 
 #include "../common.h"
 
+enum { RF_WIDE_SHIFT = 22 }; /* the largest shift, and that of every axis with a high limb */
+
 /* Output i reads count[i] pixels from start[i]. Neither end of the windows ever moves back.
  *
  * A weight is  65536 * high + low  with both limbs int16; `high` is NULL where all would be zero.

@@ -69,10 +69,13 @@ static void filter_staged(const rf_feed *feed, const int *wanted, int count, ptr
 void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, const uint8_t **rows) {
     const int strip = feed->reader.tile->kernels->strip_rows;
     if (!feed->slot_bytes) {
-        for (int i = 0; i < 2 * strip; i++) rows[i] = rf_read(&feed->reader, wanted[i], feed->left, NULL);
+        rf_view columns = feed->reader.tile->source;
+        columns.origin += feed->left * columns.pixel_stride + feed->reader.lowest_channel;
+        for (int i = 0; i <= strip; i++) rows[i] = rf_row(&columns, wanted[i]);
         return;
     }
-    for (int i = 0; i < strip; i++) rows[i] = rows[strip + i] = feed->slots + i * feed->slot_bytes;
+    for (int i = 0; i < strip; i++) rows[i] = feed->slots + i * feed->slot_bytes;
+    rows[strip] = feed->slots;
     const ptrdiff_t plane_pitch = (ptrdiff_t)feed->slot_bytes / rf_planes(&feed->layout);
     if (!feed->down)
         for (int i = 0; i < count; i++)

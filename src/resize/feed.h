@@ -20,7 +20,7 @@ typedef struct {
 
 void rf_feed_init(rf_feed *feed, rf_tile *tile, const rf_axis *down);
 
-/* `wanted` lists the rows of this strip, of which `count` matter, and then those of the next. */
+/* `wanted` lists the rows of this strip, of which `count` matter, and then the first of the next. */
 void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, const uint8_t **rows);
 
 /* Row y of a vertical pass whose source is read in place, with its planes `plane_pitch` apart. */

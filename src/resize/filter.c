@@ -31,20 +31,25 @@ static inline int position_of_window(const row_track *track, int y) {
     return track->span ? y * track->span : rf_start(track->axis, track->top + y) - track->origin;
 }
 
-static inline int row_at(const row_track *track, int position) {
-    position = RF_MIN(position, track->positions - 1);
-    int row = track->span ? rf_start(track->axis, track->top + position / track->span) + position % track->span
-                          : track->origin + position;
-    return RF_CLAMP(row, track->first_row, track->last_row);
+static inline void list_rows(const row_track *track, int position, int count, int *rows) {
+    const int first = track->first_row, last = track->last_row;
+    if (!track->span) {
+        for (int i = 0, row = track->origin + position; i < count; i++, row++) rows[i] = RF_CLAMP(row, first, last);
+        return;
+    }
+    for (int i = 0, y = position / track->span, tap = position % track->span; i < count; i++) {
+        rows[i] = y < track->height ? RF_MIN(rf_start(track->axis, track->top + y) + tap, last) : last;
+        if (++tap == track->span) y++, tap = 0;
+    }
 }
 
 static void run_strip(const rf_feed *feed, const rf_across *job, const row_track *track, int position,
                       uint8_t *const *groups) {
     const rf_kernels *kernels = feed->reader.tile->kernels;
     const int count = RF_MIN(kernels->strip_rows, track->positions - position);
-    int wanted[2 * RF_MOST_STRIP_ROWS];
-    const uint8_t *rows[2 * RF_MOST_STRIP_ROWS];
-    for (int i = 0; i < 2 * kernels->strip_rows; i++) wanted[i] = row_at(track, position + i);
+    int wanted[RF_MOST_STRIP_ROWS + 1];
+    const uint8_t *rows[RF_MOST_STRIP_ROWS + 1];
+    list_rows(track, position, kernels->strip_rows + 1, wanted);
     rf_feed_strip(feed, wanted, count, rows);
     kernels->across(job, rows, count, groups);
 }

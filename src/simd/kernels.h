@@ -80,8 +80,8 @@ typedef struct {
     /* Takes what `across` needs from the arena, and fills it unless the arena is full. May be NULL. */
     void (*plan_across)(rf_across *job, rf_arena *arena);
 
-    /* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then as many again
-     * that are worth a prefetch; `groups` holds enough for a whole strip. */
+    /* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then the first of the
+     * next strip, which is worth a prefetch; `groups` holds enough for a whole strip. */
     void (*across)(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups);
 
     /* Filters values [at, at + n) of the groups that a window covers; `at` is a multiple of 16, and

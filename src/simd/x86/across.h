@@ -16,7 +16,7 @@ enum {
     LONGEST_CHUNK = 128
 };
 
-/* Byte offsets of one output's first column and first weight. */
+/* One output's first column, in bytes, and its first weight, counted from the zero before all. */
 typedef struct {
     uint32_t column, weights;
 } tap_start;
@@ -93,7 +93,7 @@ static TARGET void plan_columns(rf_across *job, rf_arena *arena) {
         for (; x < end; x++) {
             int position = window_position(job, &plan, x) - (first_block << block_shift);
             plan.starts[x].column = (uint32_t)(position >> 1) * (uint32_t)pair_bytes;
-            plan.starts[x].weights = (uint32_t)((job->first + x) * axis->stride + 1 - (position & 1)) * sizeof(int16_t);
+            plan.starts[x].weights = (uint32_t)((job->first + x) * axis->stride + 1 - (position & 1));
         }
     }
     for (int x = count; x % 4; x++) plan.starts[x] = plan.starts[count - 1];
@@ -102,7 +102,7 @@ static TARGET void plan_columns(rf_across *job, rf_arena *arena) {
 }
 
 /* One block of every row, to the first `quads` runs of four pixels: of as many channels or, `along`, of one. */
-INLINE void transpose_block(vec *to, int channels, const uint8_t *const *rows, ptrdiff_t at, vec gather, int quads,
+INLINE void transpose_block(vec *to, ptrdiff_t channels, const uint8_t *const *rows, ptrdiff_t at, vec gather, int quads,
                             bool along) {
     vec r[4];
     RF_UNROLLED_FOR (int i = 0; i < 4; i++) r[i] = V(shuffle_epi8)(v_load_lanes(rows + i, at), gather);
@@ -120,28 +120,32 @@ INLINE void transpose_block(vec *to, int channels, const uint8_t *const *rows, p
 /* A block that would cross an end of the row is loaded from inside it, and the mask makes up for
  * the move. What then stands in for pixels outside has no weight. */
 INLINE void transpose_blocks(const rf_across *job, const uint8_t *const *strip, ptrdiff_t plane, vec *to, int block,
-                             int end, int quads, bool along) {
+                             int end, int channels, int quads, bool along) {
     const across_plan *plan = job->plan;
-    const int channels = job->source.channels, advance = (along ? 8 : 2) * channels;
+    const ptrdiff_t advance = (along ? 8 : 2) * channels;
     const ptrdiff_t step = job->source.step, last = job->readable - RF_BLOCK, block_bytes = plan->block_pixels * step;
     const vec gather = v_each_lane(plan->gather);
     const uint8_t *rows[STRIP];
     RF_UNROLLED_FOR (int i = 0; i < STRIP; i++) rows[i] = strip[i] + plane;
-    while (block < end) {
-        ptrdiff_t at = plan->sparse ? (job->axis->start[job->first + block] - job->origin) * step
-                                    : plan->origin * step + block * block_bytes;
-        if (plan->sparse || at < 0 || at > last) {
-            ptrdiff_t inside = RF_CLAMP(at, 0, last);
-            RF_UNROLLED_FOR (int i = 0; i < STRIP / 4; i++)
-                _mm_prefetch((const char *)strip[STRIP + block % 4 * (STRIP / 4) + i] + plane + inside, _MM_HINT_T1);
-            transpose_block(to, channels, rows, inside, V(add_epi8)(gather, V(set1_epi8)((char)(at - inside))), quads,
-                            along);
-            block++, to += advance;
+    if (plan->sparse) {
+        for (const int32_t *start = job->axis->start + job->first; block < end; block++, to += advance) {
+            const ptrdiff_t at = (start[block] - job->origin) * step, inside = RF_MIN(at, last);
+            const vec moved = at <= last ? gather : V(add_epi8)(gather, V(set1_epi8)((char)(at - last)));
+            transpose_block(to, channels, rows, inside, moved, quads, along);
+        }
+        return;
+    }
+    const ptrdiff_t stop = plan->origin * step + end * block_bytes, stop_inside = RF_MIN(stop, last + 1);
+    for (ptrdiff_t at = plan->origin * step + block * block_bytes; at < stop;) {
+        if (at < 0 || at > last) {
+            const ptrdiff_t inside = RF_CLAMP(at, 0, last);
+            transpose_block(to, channels, rows, inside, V(add_epi8)(gather, V(set1_epi8)((char)(at - inside))), quads, along);
+            at += block_bytes, to += advance;
             continue;
         }
-        for (; block < end && at <= last; block++, to += advance, at += block_bytes) {
-            RF_UNROLLED_FOR (int i = 0; i < STRIP / 4; i++)
-                _mm_prefetch((const char *)strip[STRIP + (block & 3) * (STRIP / 4) + i] + plane + at, _MM_HINT_T1);
+        const uintptr_t ahead = (uintptr_t)(strip[STRIP] + plane);
+        for (; at < stop_inside; at += block_bytes, to += advance) {
+            prefetch_lines(ahead + (uintptr_t)at * STRIP, STRIP / 4);
             transpose_block(to, channels, rows, at, gather, quads, along);
         }
     }
@@ -149,51 +153,77 @@ INLINE void transpose_blocks(const rf_across *job, const uint8_t *const *strip, 
 
 static TARGET void transpose(const rf_across *job, const uint8_t *const *rows, vec *to, int block, int end) {
     const rf_layout *layout = &job->source;
-    const across_plan *plan = job->plan;
-    for (int p = 0; p < rf_planes(layout); p++) {
-#define TRANSPOSE(quads, along)                                                                \
-    transpose_blocks(job, rows, rf_plane_offset(layout, p), to + p, block, end, quads, along); \
-    break
-        switch (plan->block_pixels > 4 ? 0 : layout->step == 1 ? 1 : layout->channels) {
-            case 0: TRANSPOSE(4, true);
-            case 1: TRANSPOSE(1, false);
-            case 2: TRANSPOSE(2, false);
-            case 3: TRANSPOSE(3, false);
-            default: TRANSPOSE(4, false);
+    const int channels = layout->channels;
+    for (int p = 0; p < rf_planes(layout); p++, to++) {
+        const ptrdiff_t plane = rf_plane_offset(layout, p);
+        if (((const across_plan *)job->plan)->block_pixels > 4)
+            transpose_blocks(job, rows, plane, to, block, end, channels, 4, true);
+        else if (layout->step == 1 || channels == 1)
+            transpose_blocks(job, rows, plane, to, block, end, channels, 1, false);
+        else if (channels == 2)
+            transpose_blocks(job, rows, plane, to, block, end, 2, 2, false);
+        else if (channels == 3)
+            transpose_blocks(job, rows, plane, to, block, end, 3, 3, false);
+        else
+            transpose_blocks(job, rows, plane, to, block, end, 4, 4, false);
+    }
+}
+
+/* Adds one limb's products to the sums of `outputs` neighbours; with `round`, it begins them. */
+INLINE void add_limb(vec *sums, const uint8_t *columns, const int16_t *limbs, const tap_start *start, int outputs,
+                     int channels, size_t pairs, const rounding *round) {
+    const vec *from[4];
+    const int16_t *weights[4];
+    RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
+        from[j] = (const vec *)(columns + start[j].column);
+        weights[j] = limbs + start[j].weights;
+        UNINDEXED(from[j]);
+        RF_UNROLLED_FOR (int c = 0; c < channels; c++) {
+            const vec weight = weight_pair(weights[j], 0);
+            vec *sum = sums + j * channels + c;
+            *sum = round ? first_product(from[j][c], weight, round) : v_multiply_add(*sum, from[j][c], weight);
         }
-#undef TRANSPOSE
+    }
+    for (size_t k = 1; k < pairs; k++) {
+        RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
+            from[j] += channels;
+            if (!__builtin_constant_p(pairs)) UNINDEXED(from[j]);
+            RF_UNROLLED_FOR (int c = 0; c < channels; c++)
+                sums[j * channels + c] = v_multiply_add(sums[j * channels + c], from[j][c], weight_pair(weights[j], k));
+        }
     }
 }
 
 /* Four outputs at a time, to `channels` packed vectors of four values each. */
-INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels, int pairs, bool wide) {
+INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels, size_t pairs, bool wide) {
     const across_plan *plan = job->plan;
     const rounding round = rounding_for(job->axis->shift, wide);
-    const uint8_t *columns = (const uint8_t *)plan->columns, *lows = (const uint8_t *)(job->axis->low - 1);
-    const ptrdiff_t to_high = wide ? job->axis->high - job->axis->low : 0;
+    const uint8_t *columns = (const uint8_t *)plan->columns;
+    const int16_t *low = job->axis->low - 1, *high = wide ? job->axis->high - 1 : NULL;
+    const int together = channels == 1 ? 4 : 2;
     const bool planar = channels > 1 && job->plane_values;
     vec *restrict packed = plan->packed;
     for (const tap_start *start = plan->starts + first, *stop = plan->starts + end; start < stop; start += 4) {
-        vec sums[4 * RF_MOST_CHANNELS];
-        RF_UNROLLED_FOR (int j = 0; j < 4; j++) {
-            const vec *from = (const vec *)(columns + start[j].column);
-            const int16_t *low = (const int16_t *)(lows + start[j].weights);
-            WEIGH(sums + j * channels, channels, pairs, low, low + to_high, wide, round, from[k * channels + i]);
+        vec words[2 * RF_MOST_CHANNELS];
+        RF_UNROLLED_FOR (int j = 0; j < 4; j += together) {
+            vec sums[2 * RF_MOST_CHANNELS];
+            add_limb(sums, columns, low, start + j, together, channels, pairs, &round);
+            RF_UNROLLED_FOR (int i = 0; i < together * channels; i++) sums[i] = drop_fraction(sums[i], &round);
+            if (wide) add_limb(sums, columns, high, start + j, together, channels, pairs, NULL);
+            if (planar) {
+                RF_UNROLLED_FOR (int c = 0; c < channels; c++) words[2 * c + j / 2] = narrow(sums[c], sums[channels + c], &round);
+            } else {
+                RF_UNROLLED_FOR (int i = 0; i < together * channels / 2; i++) words[j / 2 * channels + i] = narrow(sums[2 * i], sums[2 * i + 1], &round);
+            }
         }
-        if (planar) {
-            RF_UNROLLED_FOR (int c = 0; c < channels; c++)
-                packed[c * LONGEST_CHUNK / 4] =
-                    pack(sums[c], sums[channels + c], sums[2 * channels + c], sums[3 * channels + c]);
-            packed++;
-        } else {
-            RF_UNROLLED_FOR (int c = 0; c < channels; c++)
-                *packed++ = pack(sums[4 * c], sums[4 * c + 1], sums[4 * c + 2], sums[4 * c + 3]);
-        }
+        RF_UNROLLED_FOR (int c = 0; c < channels; c++)
+            packed[planar ? c * LONGEST_CHUNK / 4 : c] = V(packus_epi16)(words[2 * c], words[2 * c + 1]);
+        packed += planar ? 1 : channels;
     }
 }
 
 INLINE void weigh_by_pairs(const rf_across *job, int first, int end, int channels, bool wide) {
-    const int pairs = ((const across_plan *)job->plan)->pairs;
+    const size_t pairs = (size_t)((const across_plan *)job->plan)->pairs;
     switch (pairs) {
         case 1: weigh_outputs(job, first, end, channels, 1, wide); break;
         case 2: weigh_outputs(job, first, end, channels, 2, wide); break;
@@ -221,12 +251,14 @@ static TARGET void weigh(const rf_across *job, int first, int end) {
 
 /* Each lane of a packed vector belongs to four rows, which are two groups. */
 INLINE void store_groups(const vec *packed, int values, uint8_t *const *restrict groups, size_t at) {
+    uint8_t *to[STRIP / 2];
+    RF_UNROLLED_FOR (int i = 0; i < STRIP / 2; i++) to[i] = groups[i];
     for (int done = 0; done < values; done += VEC_INTS, packed += LANES, at += VEC_BYTES) {
         vec quads[LANES];
         v_transpose_lanes(quads, packed);
         RF_UNROLLED_FOR (int lane = 0; lane < LANES; lane++) {
-            v_store(groups[2 * lane] + at, V_BITS (and)(quads[lane], V(set1_epi16)(255)));
-            v_store(groups[2 * lane + 1] + at, V(srli_epi16)(quads[lane], 8));
+            v_store(to[2 * lane] + at, V_BITS (and)(quads[lane], V(set1_epi16)(255)));
+            v_store(to[2 * lane + 1] + at, V(srli_epi16)(quads[lane], 8));
         }
     }
 }

@@ -18,15 +18,16 @@
 enum { PERMUTED_STRIP = 8, ROWS_AT_ONCE = 4, LARGEST_TWO_LIMBS = 127 * 256 + 127 };
 
 typedef struct {
-    int32_t from; /* byte offset of the first load */
-    int32_t x, pixels;
-    uint16_t mask; /* of the values in one store */
+    int32_t from, to; /* byte offsets of the first load and the first store */
+    int32_t x;
+    uint16_t pixels, mask; /* of the values in one store */
 } permute_step;
 
 typedef struct {
     int split, limbs, loads;
-    int most_pixels;  /* in a step */
-    int steps, whole; /* the loads of the first `whole` steps end inside the row */
+    int most_pixels; /* in a step */
+    int steps;
+    int whole_stores, whole_loads; /* how many of the first steps need no mask for these */
     permute_step *step;
     vec *tables; /* for each step its permute, then the limbs for each load, the highest first */
 } permute_plan;
@@ -67,14 +68,17 @@ static int cut_into_steps(const rf_across *job, permute_plan *plan, permute_step
                              : spacing == 2             ? 0x5555
                              : spacing == 3             ? 0x9249
                                                         : 0x1111;
+    const bool keeps_layout = channels_in_a_load(job) == spacing;
     int count = 0;
     for (int x = 0, pixels; x < job->count; x += pixels, count++) {
         const int start = rf_start(job->axis, job->first + x), from = (start - job->origin) * stride;
         pixels = RF_MIN(plan->most_pixels, job->count - x);
         while (rf_start(job->axis, job->first + x + pixels - 1) - start > reach) pixels--;
         if (!steps) continue;
-        steps[count] = (permute_step){from, x, pixels, (uint16_t)(pattern & ((1u << pixels * spacing) - 1))};
-        plan->whole += from <= last_whole;
+        const uint16_t mask = (uint16_t)(pattern & ((1u << pixels * spacing) - 1));
+        steps[count] = (permute_step){from, 4 * x * spacing, x, (uint16_t)pixels, mask};
+        plan->whole_loads += from <= last_whole;
+        plan->whole_stores += from <= last_whole && keeps_layout && x * spacing + VEC_INTS <= RF_ROUND_UP(job->count * spacing, 16);
     }
     return count;
 }
@@ -176,50 +180,46 @@ VBMI_INLINE vec add_four_products(vec sum, vec pixels, vec weights) {
 typedef struct {
     vec half, shift, fields, pairs[2];
     ptrdiff_t advance, readable;
-    int loads;
+    size_t loads;
 } permute_constants;
 
 VBMI_INLINE vec load_taps(const uint8_t *row, ptrdiff_t at, vec permute, ptrdiff_t readable, bool whole) {
-    return _mm512_permutexvar_epi8(
-        permute, whole ? v_load(row + at) : v_load_part(row + RF_MIN(at, readable), (size_t)RF_MAX(readable - at, 0)));
+    const vec bytes = whole ? v_load(row + at) : v_load_part(row + at, (size_t)RF_MAX(readable - at, 0));
+    return _mm512_permutexvar_epi8(permute, bytes);
 }
 
 /* With few loads their pixels stay in registers, and one sum takes all limbs in turn. */
 VBMI_INLINE void sum_short(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
                            const permute_constants *c, int loads, int limbs, bool whole) {
-    RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
-        vec pixels[3], sum = c->half;
+    vec pixels[ROWS_AT_ONCE][3];
+    RF_UNROLLED_FOR (int k = 0; k < loads; k++, at += c->advance) {
+        UNINDEXED(at);
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) pixels[r][k] = load_taps(rows[r], at, table[0], c->readable, whole);
+    }
+    RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) {
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) sums[r] = limb ? _mm512_slli_epi32(sums[r], 8) : c->half;
         RF_UNROLLED_FOR (int k = 0; k < loads; k++)
-            pixels[k] = load_taps(rows[r], at + k * c->advance, table[0], c->readable, whole);
-        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) {
-            if (limb) sum = _mm512_slli_epi32(sum, 8);
-            RF_UNROLLED_FOR (int k = 0; k < loads; k++)
-                sum = add_four_products(sum, pixels[k], table[1 + k * limbs + limb]);
-        }
-        sums[r] = sum;
+            RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) sums[r] = add_four_products(sums[r], pixels[r][k], table[1 + k * limbs + limb]);
     }
 }
 
 VBMI_INLINE void sum_long(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
                           const permute_constants *c, int limbs, bool whole) {
-    const vec permute = *table++;
+    const vec permute = *table++, *const end = table + c->loads * (size_t)limbs;
     vec parts[ROWS_AT_ONCE][3];
     RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
-        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
-            parts[r][limb] = limb < limbs - 1 ? _mm512_setzero_si512() : c->half;
-    int left = c->loads;
+        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) parts[r][limb] = limb < limbs - 1 ? _mm512_setzero_si512() : c->half;
     do {
+        UNINDEXED(at);
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
             const vec pixels = load_taps(rows[r], at, permute, c->readable, whole);
-            RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
-                parts[r][limb] = add_four_products(parts[r][limb], pixels, table[limb]);
+            RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) parts[r][limb] = add_four_products(parts[r][limb], pixels, table[limb]);
         }
         at += c->advance, table += limbs;
-    } while (--left);
+    } while (table < end);
     RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
         sums[r] = parts[r][0];
-        RF_UNROLLED_FOR (int limb = 1; limb < limbs; limb++)
-            sums[r] = _mm512_add_epi32(_mm512_slli_epi32(sums[r], 8), parts[r][limb]);
+        RF_UNROLLED_FOR (int limb = 1; limb < limbs; limb++) sums[r] = _mm512_add_epi32(_mm512_slli_epi32(sums[r], 8), parts[r][limb]);
     }
 }
 
@@ -242,7 +242,8 @@ VBMI_INLINE void pair_rows(vec *pairs, vec *sums, const permute_constants *c, in
     if (split > 2)
         sums[0] = _mm512_add_epi32(_mm512_unpacklo_epi64(sums[0], sums[1]), _mm512_unpackhi_epi64(sums[0], sums[1]));
     RF_UNROLLED_FOR (int i = 0; i < ROWS_AT_ONCE / split; i++) sums[i] = _mm512_srav_epi32(sums[i], c->shift);
-    const vec bytes = pack(sums[0], sums[1 % (4 / split)], sums[2 % (4 / split)], sums[3 % (4 / split)]);
+    const vec front = _mm512_packs_epi32(sums[0], sums[split < 4]);
+    const vec bytes = _mm512_packus_epi16(front, split > 1 ? front : _mm512_packs_epi32(sums[2], sums[3]));
     RF_UNROLLED_FOR (int i = 0; i < 2; i++)
         pairs[i] = _mm512_maskz_permutexvar_epi8(0x5555555555555555, c->pairs[i], bytes);
 }
@@ -259,83 +260,101 @@ VBMI_INLINE vec pair_permute(int split, int pair) {
     return _mm512_add_epi32(first, _mm512_slli_epi32(_mm512_add_epi32(first, _mm512_set1_epi32(next_row)), 16));
 }
 
-/* Steps [first, end) for four rows of one plane; `loads` is 0 where it is not known at compile time. */
-VBMI_INLINE void run_steps(const rf_across *job, int plane, const uint8_t *const *strip, uint8_t *const *groups,
-                           int first, int end, int loads, int limbs, int split, bool clips, bool whole) {
+/* What is known at compile time. */
+typedef struct {
+    int loads; /* 0 for any number */
+    int limbs, split;
+    bool clips;
+} permute_shape;
+
+/* Four rows of one plane. */
+typedef struct {
+    const uint8_t *rows[ROWS_AT_ONCE];
+    uint8_t *to[2];
+    uintptr_t ahead;
+} four_rows;
+
+typedef enum { WHOLE_VECTORS, MASKED_STORES, MASKED_LOADS_TOO } step_care;
+
+VBMI_INLINE void run_steps(const rf_across *job, const four_rows *four, const permute_constants *c, int first, int end,
+                           permute_shape shape, step_care care) {
     const permute_plan *plan = job->plan;
-    const int shift = job->axis->shift, spacing = value_spacing(job),
-              table_size = 1 + (loads ? loads : plan->loads) * limbs;
+    const size_t table_size = 1 + (shape.loads ? (size_t)shape.loads : c->loads) * (size_t)shape.limbs;
     const int stores = job->plane_values ? channels_in_a_load(job) : 1, most_pixels = plan->most_pixels;
+    const ptrdiff_t next_plane = 4 * ((ptrdiff_t)job->plane_values - most_pixels);
+    const vec *table = plan->tables + (size_t)first * table_size;
+    for (const permute_step *step = plan->step + first, *stop = plan->step + end; step < stop; step++, table += table_size) {
+        vec sums[ROWS_AT_ONCE], pairs[2];
+        const ptrdiff_t from = step->from;
+        ptrdiff_t to = step->to;
+        prefetch_lines(four->ahead + (uintptr_t)from * ROWS_AT_ONCE, shape.loads == 1 ? 2 : 4);
+        if (shape.loads)
+            sum_short(sums, four->rows, from, table, c, shape.loads, shape.limbs, care != MASKED_LOADS_TOO);
+        else
+            sum_long(sums, four->rows, from, table, c, shape.limbs, care != MASKED_LOADS_TOO);
+        pair_rows(pairs, sums, c, shape.split, shape.clips);
+        if (care == WHOLE_VECTORS) { /* the next step overwrites the excess */
+            RF_UNROLLED_FOR (int i = 0; i < 2; i++) v_store(four->to[i] + to, pairs[i]);
+            continue;
+        }
+        unsigned mask = step->mask;
+        for (int left = stores; left; left--, to += next_plane, mask <<= most_pixels)
+            RF_UNROLLED_FOR (int i = 0; i < 2; i++) _mm512_mask_storeu_epi32(four->to[i] + to, (__mmask16)mask, pairs[i]);
+    }
+}
+
+VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups, permute_shape shape) {
+    const permute_plan *plan = job->plan;
+    const int shift = job->axis->shift;
     const permute_constants c = {
-        .half = _mm512_set1_epi32(1 << (shift - 1 - split / 2 - (loads ? 8 * (limbs - 1) : 0))),
+        .half = _mm512_set1_epi32(1 << (shift - 1 - shape.split / 2 - (shape.loads ? 8 * (shape.limbs - 1) : 0))),
         .shift = _mm512_set1_epi32(shift),
         .fields = _mm512_set1_epi64(0x2020202000000000 + 0x0101010101010101 * shift),
-        .pairs = {pair_permute(split, 0), pair_permute(split, 1)},
-        .advance = 4 * split * job->source.step,
+        .pairs = {pair_permute(shape.split, 0), pair_permute(shape.split, 1)},
+        .advance = 4 * shape.split * job->source.step,
         .readable = job->readable,
-        .loads = plan->loads,
+        .loads = (size_t)plan->loads,
     };
-    const ptrdiff_t offset = rf_plane_offset(&job->source, plane),
-                    next_plane = 4 * ((ptrdiff_t)job->plane_values - most_pixels);
-    const size_t at = 4 * (size_t)plane * (job->plane_values ? job->plane_values : 1);
-    const uint8_t *const rows[] = {strip[0] + offset, strip[1] + offset, strip[2] + offset, strip[3] + offset};
-    uint8_t *const to[] = {groups[0] + at, groups[1] + at};
-    const uint8_t *const ahead[] = {strip[PERMUTED_STRIP] + offset, strip[PERMUTED_STRIP + 1] + offset,
-                                    strip[PERMUTED_STRIP + 2] + offset, strip[PERMUTED_STRIP + 3] + offset};
-    const vec *table = plan->tables + (size_t)first * table_size;
-    for (const permute_step *step = plan->step + first, *stop = plan->step + end; step < stop;
-         step++, table += table_size) {
-        vec sums[ROWS_AT_ONCE], pairs[2];
-        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
-            _mm_prefetch((const char *)ahead[r] + step->from, _MM_HINT_T1);
-        if (loads)
-            sum_short(sums, rows, step->from, table, &c, loads, limbs, whole);
-        else
-            sum_long(sums, rows, step->from, table, &c, limbs, whole);
-        pair_rows(pairs, sums, &c, split, clips);
-        ptrdiff_t x = 4 * (ptrdiff_t)step->x * spacing;
-        unsigned mask = step->mask;
-        for (int left = stores;; x += next_plane, mask <<= most_pixels) {
-            RF_UNROLLED_FOR (int i = 0; i < 2; i++) _mm512_mask_storeu_epi32(to[i] + x, (__mmask16)mask, pairs[i]);
-            if (__builtin_expect(!--left, 1)) break;
+    for (int p = 0; p < rf_planes(&job->source); p++) {
+        const ptrdiff_t from = rf_plane_offset(&job->source, p), to = 4 * (ptrdiff_t)p * RF_MAX(job->plane_values, 1);
+        for (int r = 0; r < count; r += ROWS_AT_ONCE) {
+            const four_rows four = {
+                {rows[r] + from, rows[r + 1] + from, rows[r + 2] + from, rows[r + 3] + from},
+                {groups[r / 2] + to, groups[r / 2 + 1] + to},
+                (uintptr_t)(rows[PERMUTED_STRIP] + from) + (uintptr_t)(r * job->readable),
+            };
+            run_steps(job, &four, &c, 0, plan->whole_stores, shape, WHOLE_VECTORS);
+            run_steps(job, &four, &c, plan->whole_stores, plan->whole_loads, shape, MASKED_STORES);
+            run_steps(job, &four, &c, plan->whole_loads, plan->steps, shape, MASKED_LOADS_TOO);
         }
     }
 }
 
-VBMI_INLINE void run_rows(const rf_across *job, int plane, const uint8_t *const *rows, uint8_t *const *groups,
-                          int limbs) {
-    const permute_plan *plan = job->plan;
-    const int whole = plan->whole;
-    const bool half_fits_top_limb = job->axis->shift > 8 * (limbs - 1);
-#define RUN(loads, split, clips) run_steps(job, plane, rows, groups, 0, whole, loads, limbs, split, clips, true)
-#define RUN_REST(split) run_steps(job, plane, rows, groups, whole, plan->steps, 0, limbs, split, true, false)
-    if (plan->split == 4) {
-        RUN(0, 4, true), RUN_REST(4);
-    } else if (plan->split == 2) {
-        RUN(0, 2, true), RUN_REST(2);
-    } else {
-        switch (half_fits_top_limb ? 2 * plan->loads + job->axis->clips : 0) {
-            case 2: RUN(1, 1, false); break;
-            case 3: RUN(1, 1, true); break;
-            case 4: RUN(2, 1, false); break;
-            case 5: RUN(2, 1, true); break;
-            case 6: RUN(3, 1, false); break;
-            case 7: RUN(3, 1, true); break;
-            default: RUN(0, 1, true);
-        }
-        RUN_REST(1);
+/* A function for each shape, so that each loop has the registers to itself. */
+#define FOR_BOTH_LIMBS(DO, loads, split, clips) DO(loads, 2, split, clips) DO(loads, 3, split, clips)
+#define EACH_SHAPE(DO) \
+    FOR_BOTH_LIMBS(DO, 1, 1, 0) FOR_BOTH_LIMBS(DO, 2, 1, 0) FOR_BOTH_LIMBS(DO, 3, 1, 0) \
+    FOR_BOTH_LIMBS(DO, 1, 1, 1) FOR_BOTH_LIMBS(DO, 2, 1, 1) FOR_BOTH_LIMBS(DO, 3, 1, 1) \
+    FOR_BOTH_LIMBS(DO, 0, 1, 1) FOR_BOTH_LIMBS(DO, 0, 2, 1) FOR_BOTH_LIMBS(DO, 0, 4, 1)
+#define DEFINE(loads, limbs, split, clips) \
+    static VBMI __attribute__((noinline)) void strip_##loads##limbs##split##clips(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
+        run_strip(job, rows, count, groups, (permute_shape){loads, limbs, split, clips}); \
     }
-#undef RUN
-#undef RUN_REST
-}
+#define KEY(loads, limbs, split, clips) ((loads) | ((limbs) & 1) << 2 | (clips) << 3 | (split) / 2 << 4)
+#define CASE(loads, limbs, split, clips) \
+    case KEY(loads, limbs, split, clips): strip_##loads##limbs##split##clips(job, rows, count, groups); break;
+
+EACH_SHAPE(DEFINE)
 
 static VBMI void across_permutes(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
-    for (int p = 0; p < rf_planes(&job->source); p++) {
-        for (int row = 0; row < count; row += ROWS_AT_ONCE) {
-            if (((const permute_plan *)job->plan)->limbs == 2)
-                run_rows(job, p, rows + row, groups + row / 2, 2);
-            else
-                run_rows(job, p, rows + row, groups + row / 2, 3);
-        }
-    }
+    const permute_plan *plan = job->plan;
+    /* A short sum takes the rounding half with its highest limb, which may be too coarse for it. */
+    const bool is_short = plan->split == 1 && plan->loads <= 3 && job->axis->shift > 8 * (plan->limbs - 1);
+    switch (KEY(is_short ? plan->loads : 0, plan->limbs, plan->split, !is_short || job->axis->clips)) { EACH_SHAPE(CASE) }
 }
+
+#undef FOR_BOTH_LIMBS
+#undef EACH_SHAPE
+#undef DEFINE
+#undef KEY
+#undef CASE

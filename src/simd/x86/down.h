@@ -6,96 +6,98 @@
  *   sums      i32  |   x0   |   x1   |   x2   | */
 #include "sums.h"
 
-enum { UNROLLED_PAIRS = 4 };
+/* The pixels of one pair of rows, as up to four vectors. `source` is a group or two plain rows. */
+typedef enum { FROM_GROUPS, FROM_GROUPS_TO_SPREAD, FROM_ROWS, FROM_SHORT_ROWS } down_source;
 
-INLINE vec down_block(const uint8_t *const *groups, size_t at, const int16_t *low, const int16_t *high, int pairs,
-                      rounding round, bool wide, bool spread) {
-    vec sums[4];
-    if (!spread) {
-        WEIGH(sums, 4, pairs, low, high, wide, round, v_load(groups[k] + 4 * at + i * VEC_BYTES));
-        return v_unscramble(pack(sums[0], sums[1], sums[2], sums[3]));
+INLINE void load_pair(vec *pixels, const uint8_t *const *from, size_t pair, ptrdiff_t at, size_t n, down_source source) {
+    if (source == FROM_GROUPS || source == FROM_GROUPS_TO_SPREAD) {
+        const uint8_t *group = from[pair] + 4 * at;
+        UNINDEXED(group);
+        RF_UNROLLED_FOR (int i = 0; i < 4; i++) pixels[i] = v_load(group + i * VEC_BYTES);
+        return;
     }
-    WEIGH(sums, 3, pairs, low, high, wide, round, v_load(groups[k] + 4 * at + i * VEC_BYTES));
-    vec thirds = v_unscramble_three(pack(sums[0], sums[1], sums[2], sums[2]));
-    return V(shuffle_epi8)(thirds, v_each_lane(_mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1)));
+    /* Unpacking and packing both stay inside a lane, so no permute follows. */
+    const vec a = source == FROM_ROWS ? v_load(from[2 * pair] + at) : v_load_part(from[2 * pair] + at, n);
+    const vec b = source == FROM_ROWS ? v_load(from[2 * pair + 1] + at) : v_load_part(from[2 * pair + 1] + at, n);
+    const vec halves[2] = {V(unpacklo_epi8)(a, b), V(unpackhi_epi8)(a, b)};
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+        pixels[2 * i] = V(unpacklo_epi8)(halves[i], V_BITS(setzero)());
+        pixels[2 * i + 1] = V(unpackhi_epi8)(halves[i], V_BITS(setzero)());
+    }
 }
 
-INLINE void down_row(uint8_t *restrict to, const uint8_t *const *restrict groups, size_t at, size_t n,
-                     const int16_t *restrict low, const int16_t *restrict high, int pairs, int shift, bool wide,
-                     bool spread) {
-    const rounding round = rounding_for(shift, wide);
-    const size_t values = spread ? VEC_BYTES / 4 * 3 : VEC_BYTES;
-    for (; n >= values; n -= values, at += values, to += VEC_BYTES)
-        v_store(to, down_block(groups, at, low, high, pairs, round, wide, spread));
-    if (n) v_store_part(to, down_block(groups, at, low, high, pairs, round, wide, spread), spread ? n / 3 * 4 : n);
+INLINE vec down_block(const uint8_t *const *from, ptrdiff_t at, size_t n, const int16_t *low, const int16_t *high,
+                      size_t pairs, const rounding *round, down_source source) {
+    vec pixels[4], sums[4], upper[4];
+    load_pair(pixels, from, 0, at, n, source);
+    RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
+        sums[i] = first_product(pixels[i], weight_pair(low, 0), round);
+        upper[i] = round->wide ? V(madd_epi16)(pixels[i], weight_pair(high, 0)) : sums[i];
+    }
+    for (size_t k = 1; k < pairs; k++) {
+        load_pair(pixels, from, k, at, n, source);
+        RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
+            sums[i] = v_multiply_add(sums[i], pixels[i], weight_pair(low, k));
+            if (round->wide) upper[i] = v_multiply_add(upper[i], pixels[i], weight_pair(high, k));
+        }
+    }
+    RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
+        sums[i] = drop_fraction(sums[i], round);
+        if (round->wide) sums[i] = V(add_epi32)(sums[i], upper[i]);
+    }
+    if (source == FROM_GROUPS) return v_unscramble(pack(sums, round));
+    if (source != FROM_GROUPS_TO_SPREAD) return pack(sums, round);
+    sums[3] = sums[2];
+    const __m128i gaps = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
+    return V(shuffle_epi8)(v_unscramble_three(pack(sums, round)), v_each_lane(gaps));
 }
 
-INLINE void down_by_pairs(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *w, bool wide,
-                          bool spread) {
-#define DOWN(pairs)                                                              \
-    down_row(to, groups, at, n, w->low, w->high, pairs, w->shift, wide, spread); \
-    break
-    switch ((w->taps + 1) / 2) {
-        case 1: DOWN(1);
-        case 2: DOWN(2);
-        case 3: DOWN(3);
-        case 4: DOWN(4);
-        default: DOWN((w->taps + 1) / 2);
+INLINE void down_row(uint8_t *restrict to, const uint8_t *const *restrict from, ptrdiff_t at, size_t n,
+                     const rf_window *window, size_t pairs, bool wide, down_source source) {
+    const int16_t *restrict low = window->low, *restrict high = window->high;
+    const rounding round = rounding_for(window->shift, wide);
+    const bool spread = source == FROM_GROUPS_TO_SPREAD;
+    const size_t values = spread ? VEC_BYTES / 4 * 3 : VEC_BYTES, bytes = spread ? n / 3 * 4 : n;
+    if (n < values) {
+        const down_source part = source == FROM_ROWS ? FROM_SHORT_ROWS : source;
+        v_store_part(to, down_block(from, at, n, low, high, pairs, &round, part), bytes);
+        return;
     }
-#undef DOWN
+    /* The last block overlaps the one before. */
+    uint8_t *const last = to + bytes - VEC_BYTES;
+    const ptrdiff_t last_at = at + (ptrdiff_t)(n - values);
+    for (; to < last; to += VEC_BYTES, at += values) v_store(to, down_block(from, at, n, low, high, pairs, &round, source));
+    v_store(last, down_block(from, last_at, n, low, high, pairs, &round, source));
+}
+
+INLINE void down_by_pairs(uint8_t *to, const uint8_t *const *from, ptrdiff_t at, size_t n, const rf_window *window,
+                          bool wide, down_source source) {
+    const size_t pairs = ((size_t)window->taps + 1) / 2;
+    switch (pairs) {
+        case 1: down_row(to, from, at, n, window, 1, wide, source); break;
+        case 2: down_row(to, from, at, n, window, 2, wide, source); break;
+        case 3: down_row(to, from, at, n, window, 3, wide, source); break;
+        case 4: down_row(to, from, at, n, window, 4, wide, source); break;
+        default: down_row(to, from, at, n, window, pairs, wide, source);
+    }
 }
 
 static TARGET void down(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window,
                         bool spread) {
     if (window->high && spread)
-        down_by_pairs(to, groups, at, n, window, true, true);
+        down_by_pairs(to, groups, (ptrdiff_t)at, n, window, true, FROM_GROUPS_TO_SPREAD);
     else if (window->high)
-        down_by_pairs(to, groups, at, n, window, true, false);
+        down_by_pairs(to, groups, (ptrdiff_t)at, n, window, true, FROM_GROUPS);
     else if (spread)
-        down_by_pairs(to, groups, at, n, window, false, true);
+        down_by_pairs(to, groups, (ptrdiff_t)at, n, window, false, FROM_GROUPS_TO_SPREAD);
     else
-        down_by_pairs(to, groups, at, n, window, false, false);
+        down_by_pairs(to, groups, (ptrdiff_t)at, n, window, false, FROM_GROUPS);
 }
 
-/* Plain rows are paired on the way. Unpacking and packing both stay inside a lane, so no permute follows. */
-INLINE vec down_first_block(const uint8_t *const *rows, ptrdiff_t at, size_t bytes, const int16_t *low,
-                            const int16_t *high, int pairs, int shift, bool wide) {
-    const rounding round = rounding_for(shift, false);
-    const vec zero = V_BITS(setzero)();
-    vec sums[4] = {round.half, round.half, round.half, round.half}, upper[4] = {zero, zero, zero, zero};
-    for (int k = 0; k < pairs; k++) {
-        vec a = bytes == VEC_BYTES ? v_load(rows[2 * k] + at) : v_load_part(rows[2 * k] + at, bytes);
-        vec b = bytes == VEC_BYTES ? v_load(rows[2 * k + 1] + at) : v_load_part(rows[2 * k + 1] + at, bytes);
-        vec front = V(unpacklo_epi8)(a, b), back = V(unpackhi_epi8)(a, b);
-        vec pixels[4] = {V(unpacklo_epi8)(front, zero), V(unpackhi_epi8)(front, zero), V(unpacklo_epi8)(back, zero),
-                         V(unpackhi_epi8)(back, zero)};
-        RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
-            sums[i] = v_multiply_add(sums[i], pixels[i], weight_pair(low, k));
-            if (wide) upper[i] = v_multiply_add(upper[i], pixels[i], weight_pair(high, k));
-        }
-    }
-    RF_UNROLLED_FOR (int i = 0; i < 4; i++)
-        sums[i] = V(srav_epi32)(wide ? V(add_epi32)(sums[i], V(slli_epi32)(upper[i], 16)) : sums[i], round.shift);
-    return pack(sums[0], sums[1], sums[2], sums[3]);
-}
-
-INLINE void down_first_row(uint8_t *restrict to, const uint8_t *const *restrict rows, ptrdiff_t at, size_t n,
-                           rf_window w, bool wide) {
-    const int pairs = (w.taps + 1) / 2;
-    if (n < VEC_BYTES) {
-        v_store_part(to, down_first_block(rows, at, n, w.low, w.high, pairs, w.shift, wide), n);
-        return;
-    }
-    for (size_t next = 0; next < n; next += VEC_BYTES) {
-        size_t x = RF_MIN(next, n - VEC_BYTES); /* the last block overlaps the one before */
-        v_store(to + x, down_first_block(rows, at + (ptrdiff_t)x, VEC_BYTES, w.low, w.high, pairs, w.shift, wide));
-    }
-}
-
-static TARGET void down_first(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n,
-                              const rf_window *window) {
+static TARGET void down_first(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, const rf_window *window) {
+    const size_t pairs = ((size_t)window->taps + 1) / 2;
     if (window->high)
-        down_first_row(to, rows, at, n, *window, true);
+        down_row(to, rows, at, n, window, pairs, true, FROM_ROWS);
     else
-        down_first_row(to, rows, at, n, *window, false);
+        down_row(to, rows, at, n, window, pairs, false, FROM_ROWS);
 }

@@ -1,8 +1,20 @@
-/* What both passes share: pairs of int16 pixels times pairs of weights, and sums back to bytes. */
+/* What both passes share: pairs of int16 pixels times pairs of weights, and sums back to bytes.
+ *
+ * A sum goes through three steps: the products with the low limb; `drop_fraction`; and the products
+ * with the high limb, if there is one. It then keeps a few bits of fraction, which `narrow` rounds
+ * away from two vectors at once. Flooring in stages gives what one shift would. */
 #ifndef RF_X86_SUMS_H
 #define RF_X86_SUMS_H
 
-INLINE vec weight_pair(const int16_t *weights, int pair) {
+/* Keeps a pointer in a register of its own. An indexed operand would cost a second micro-op. */
+#define UNINDEXED(pointer) __asm__("" : "+r"(pointer))
+
+/* The next strip is fetched in address order, a few lines for each piece of this one. */
+INLINE void prefetch_lines(uintptr_t address, int lines) {
+    RF_UNROLLED_FOR (int i = 0; i < lines; i++) __builtin_prefetch((const void *)(address + (uintptr_t)i * RF_LINE), 0, 2);
+}
+
+INLINE vec weight_pair(const int16_t *weights, size_t pair) {
     int32_t both;
     memcpy(&both, weights + 2 * pair, sizeof both);
     return V(set1_epi32)(both);
@@ -10,34 +22,32 @@ INLINE vec weight_pair(const int16_t *weights, int pair) {
 
 typedef struct {
     vec half, shift;
+    int fraction; /* bits that are left for `narrow` */
+    bool wide;
 } rounding;
 
-/* With two limbs the sums begin in the high one, where the half is 2^16 times smaller. */
 INLINE rounding rounding_for(int shift, bool wide) {
-    return (rounding){V(set1_epi32)(1 << (shift - 1 - (wide ? 16 : 0))), V(set1_epi32)(shift)};
+    const int fraction = wide ? RF_WIDE_SHIFT - 16 : !MULTIPLY_ADD_IS_ONE_STEP;
+    return (rounding){V(set1_epi32)(1 << (shift - 1)), V(set1_epi32)(shift - fraction), fraction, wide};
 }
 
-/* sums[i] = (half + sum over k < pairs of PIXELS * weights) >> shift for i < count; PIXELS uses i and k. */
-#define WEIGH(sums, count, pairs, low, high, wide, round, PIXELS)                                          \
-    do {                                                                                                   \
-        RF_UNROLLED_FOR (int i = 0; i < (count); i++) (sums)[i] = (round).half;                            \
-        if (wide) {                                                                                        \
-            ADD_PRODUCTS(sums, count, pairs, high, PIXELS);                                                \
-            RF_UNROLLED_FOR (int i = 0; i < (count); i++) (sums)[i] = V(slli_epi32)((sums)[i], 16);        \
-        }                                                                                                  \
-        ADD_PRODUCTS(sums, count, pairs, low, PIXELS);                                                     \
-        RF_UNROLLED_FOR (int i = 0; i < (count); i++) (sums)[i] = V(srav_epi32)((sums)[i], (round).shift); \
-    } while (0)
+INLINE vec first_product(vec pixels, vec weights, const rounding *round) {
+    return round->fraction ? V(madd_epi16)(pixels, weights) : v_multiply_add(round->half, pixels, weights);
+}
 
-#define ADD_PRODUCTS(sums, count, pairs, weights, PIXELS)                                                    \
-    for (int k = 0; k < (pairs); k++) {                                                                      \
-        vec weight = weight_pair(weights, k);                                                                \
-        RF_UNROLLED_FOR (int i = 0; i < (count); i++) (sums)[i] = v_multiply_add((sums)[i], PIXELS, weight); \
-    }
+INLINE vec drop_fraction(vec sum, const rounding *round) {
+    return round->wide ? V(srai_epi32)(sum, 16) : V(srav_epi32)(sum, round->shift);
+}
 
-/* Clips to bytes. Each lane holds that lane of a, b, c and d. */
-INLINE vec pack(vec a, vec b, vec c, vec d) {
-    return V(packus_epi16)(V(packs_epi32)(a, b), V(packs_epi32)(c, d));
+/* To int16. Each lane holds that lane of a, then of b. */
+INLINE vec narrow(vec a, vec b, const rounding *round) {
+    const vec both = V(packs_epi32)(a, b);
+    return round->fraction ? V(mulhrs_epi16)(both, V(set1_epi16)((short)(1 << (15 - round->fraction)))) : both;
+}
+
+/* To clipped bytes. Each lane holds that lane of each of the four sums. */
+INLINE vec pack(const vec *sums, const rounding *round) {
+    return V(packus_epi16)(narrow(sums[0], sums[1], round), narrow(sums[2], sums[3], round));
 }
 
 #endif

@@ -13,7 +13,7 @@
 
 typedef __m256i vec;
 typedef __m256 vec_float;
-enum { LANES = 2, VEC_BYTES = 32, VEC_INTS = 8 };
+enum { LANES = 2, VEC_BYTES = 32, VEC_INTS = 8, MULTIPLY_ADD_IS_ONE_STEP = 0 };
 
 INLINE vec v_load(const void *from) {
     return _mm256_loadu_si256(from);

@@ -17,7 +17,7 @@
 
 typedef __m512i vec;
 typedef __m512 vec_float;
-enum { LANES = 4, VEC_BYTES = 64, VEC_INTS = 16 };
+enum { LANES = 4, VEC_BYTES = 64, VEC_INTS = 16, MULTIPLY_ADD_IS_ONE_STEP = 1 };
 
 INLINE vec v_load(const void *from) {
     return _mm512_loadu_si512(from);
@@ -54,7 +54,7 @@ INLINE vec v_multiply_add(vec sum, vec a, vec b) {
 #if defined(__clang__) || defined(RF_EMULATE_AVX512)
     return _mm512_dpwssd_epi32(sum, a, b);
 #else /* Given the intrinsic, gcc 12 copies the sum to another register and back. */
-    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(b), "vm"(a));
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
     return sum;
 #endif
 }
