@@ -102,8 +102,8 @@ static TARGET void plan_columns(rf_across *job, rf_arena *arena) {
 }
 
 /* One block of every row, to the first `quads` runs of four pixels: of as many channels or, `along`, of one. */
-INLINE void transpose_block(vec *to, ptrdiff_t channels, const uint8_t *const *rows, ptrdiff_t at, vec gather, int quads,
-                            bool along) {
+INLINE void transpose_block(vec *to, ptrdiff_t channels, const uint8_t *const *rows, ptrdiff_t at, vec gather,
+                            int quads, bool along) {
     vec r[4];
     RF_UNROLLED_FOR (int i = 0; i < 4; i++) r[i] = V(shuffle_epi8)(v_load_lanes(rows + i, at), gather);
     vec front02 = V(unpacklo_epi32)(r[0], r[2]), front13 = V(unpacklo_epi32)(r[1], r[3]);
@@ -139,7 +139,8 @@ INLINE void transpose_blocks(const rf_across *job, const uint8_t *const *strip, 
     for (ptrdiff_t at = plan->origin * step + block * block_bytes; at < stop;) {
         if (at < 0 || at > last) {
             const ptrdiff_t inside = RF_CLAMP(at, 0, last);
-            transpose_block(to, channels, rows, inside, V(add_epi8)(gather, V(set1_epi8)((char)(at - inside))), quads, along);
+            transpose_block(to, channels, rows, inside, V(add_epi8)(gather, V(set1_epi8)((char)(at - inside))), quads,
+                            along);
             at += block_bytes, to += advance;
             continue;
         }
@@ -211,9 +212,11 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
             RF_UNROLLED_FOR (int i = 0; i < together * channels; i++) sums[i] = drop_fraction(sums[i], &round);
             if (wide) add_limb(sums, columns, high, start + j, together, channels, pairs, NULL);
             if (planar) {
-                RF_UNROLLED_FOR (int c = 0; c < channels; c++) words[2 * c + j / 2] = narrow(sums[c], sums[channels + c], &round);
+                RF_UNROLLED_FOR (int c = 0; c < channels; c++)
+                    words[2 * c + j / 2] = narrow(sums[c], sums[channels + c], &round);
             } else {
-                RF_UNROLLED_FOR (int i = 0; i < together * channels / 2; i++) words[j / 2 * channels + i] = narrow(sums[2 * i], sums[2 * i + 1], &round);
+                RF_UNROLLED_FOR (int i = 0; i < together * channels / 2; i++)
+                    words[j / 2 * channels + i] = narrow(sums[2 * i], sums[2 * i + 1], &round);
             }
         }
         RF_UNROLLED_FOR (int c = 0; c < channels; c++)

@@ -15,7 +15,7 @@
 #endif
 #define VBMI_INLINE static inline __attribute__((always_inline)) VBMI
 
-enum { PERMUTED_STRIP = 8, ROWS_AT_ONCE = 4, LARGEST_TWO_LIMBS = 127 * 256 + 127 };
+enum { PERMUTED_STRIP = 8, ROWS_AT_ONCE = 4, MOST_HELD_RUNS = 3, LARGEST_TWO_LIMBS = 127 * 256 + 127 };
 
 typedef struct {
     int32_t from, to; /* byte offsets of the first load and the first store */
@@ -24,12 +24,14 @@ typedef struct {
 } permute_step;
 
 typedef struct {
-    int split, limbs, loads;
+    int split, limbs;
+    int runs;        /* of 4 * split taps, in every window */
+    bool one_load;   /* serves all runs of a step */
     int most_pixels; /* in a step */
     int steps;
     int whole_stores, whole_loads; /* how many of the first steps need no mask for these */
     permute_step *step;
-    vec *tables; /* for each step its permute, then the limbs for each load, the highest first */
+    vec *tables; /* for each step its permute, then the limbs for each run, the highest first */
 } permute_plan;
 
 static inline int channels_in_a_load(const rf_across *job) {
@@ -42,28 +44,41 @@ static inline int value_spacing(const rf_across *job) {
 }
 
 /* How far the last window of a step may begin after the first. */
-static inline int reach_of(const rf_across *job, int split) {
-    return VEC_BYTES / job->source.step - 4 * split;
+static inline int reach_of(const rf_across *job, const permute_plan *plan) {
+    return VEC_BYTES / job->source.step - (plan->one_load ? job->axis->taps : 4 * plan->split);
 }
 
-static void choose_split(const rf_across *job, permute_plan *plan) {
-    const int lanes_per_pixel = RF_MAX(channels_in_a_load(job), value_spacing(job));
-    const float scale = (float)(rf_start(job->axis, job->first + job->count - 1) - job->origin + 1) / (float)job->count;
+/* An estimate in cycles, for one pixel of four rows: arithmetic or loads, whichever is slower. */
+static float cost_of(const rf_across *job, const permute_plan *plan, float scale) {
+    const int loads = plan->one_load ? 1 : plan->runs, tables = plan->runs * plan->limbs;
+    const int finish = plan->one_load ? 2 * plan->limbs + 2 * job->axis->clips : 4 * plan->limbs + plan->split;
+    const int cycles = RF_MAX(2 * (plan->runs + tables) + finish, 8 * loads + tables + 4) + 2;
+    return (float)cycles / RF_MIN((float)plan->most_pixels, (float)(int)((float)reach_of(job, plan) / scale) + 1);
+}
+
+static permute_plan cheapest_plan(const rf_across *job) {
+    const rf_axis *axis = job->axis;
+    const int limbs = axis->largest > LARGEST_TWO_LIMBS || axis->high ? 3 : 2;
+    const int pixels = VEC_INTS / RF_MAX(channels_in_a_load(job), value_spacing(job));
+    const float scale = (float)(rf_start(axis, job->first + job->count - 1) - job->origin + 1) / (float)job->count;
+    permute_plan best = {0};
     float least = 0;
-    for (int split = 1; split <= 4 && 2 * split <= job->axis->taps + 1; split *= 2) {
-        int loads = RF_DIVIDE_UP(job->axis->taps, 4 * split), most_pixels = VEC_INTS / split / lanes_per_pixel;
-        int pixels = (int)RF_MIN((float)most_pixels, (float)reach_of(job, split) / scale + 1);
-        float cost = (float)(4 * loads + plan->limbs + split) / (float)pixels;
-        if (split > 1 && cost >= least) continue;
-        least = cost;
-        plan->split = split, plan->loads = loads, plan->most_pixels = most_pixels;
+    for (int way = 0; way < 4; way++) {
+        const int split = 1 << way % 3;
+        const permute_plan plan = {split, limbs, RF_DIVIDE_UP(axis->taps, 4 * split), way == 3, pixels / split};
+        /* With one load the rounding half enters with the highest limb, which may be too coarse for it. */
+        if (plan.one_load && (plan.runs > MOST_HELD_RUNS || axis->shift <= 8 * (limbs - 1))) continue;
+        const float cost = cost_of(job, &plan, scale);
+        if (!way || cost < least) best = plan, least = cost;
     }
+    return best;
 }
 
 /* Counts the steps and, given room for them, lists them. */
 static int cut_into_steps(const rf_across *job, permute_plan *plan, permute_step *steps) {
-    const int reach = reach_of(job, plan->split), spacing = value_spacing(job), stride = job->source.step;
-    const ptrdiff_t last_whole = job->readable - VEC_BYTES - (ptrdiff_t)(plan->loads - 1) * 4 * plan->split * stride;
+    const int reach = reach_of(job, plan), spacing = value_spacing(job), stride = job->source.step;
+    const ptrdiff_t last_whole =
+        job->readable - VEC_BYTES - (ptrdiff_t)(plan->one_load ? 0 : plan->runs - 1) * 4 * plan->split * stride;
     const unsigned pattern = stride > 1 || spacing == 1 ? 0xffff
                              : spacing == 2             ? 0x5555
                              : spacing == 3             ? 0x9249
@@ -78,7 +93,8 @@ static int cut_into_steps(const rf_across *job, permute_plan *plan, permute_step
         const uint16_t mask = (uint16_t)(pattern & ((1u << pixels * spacing) - 1));
         steps[count] = (permute_step){from, 4 * x * spacing, x, (uint16_t)pixels, mask};
         plan->whole_loads += from <= last_whole;
-        plan->whole_stores += from <= last_whole && keeps_layout && x * spacing + VEC_INTS <= RF_ROUND_UP(job->count * spacing, 16);
+        plan->whole_stores +=
+            from <= last_whole && keeps_layout && x * spacing + VEC_INTS <= RF_ROUND_UP(job->count * spacing, 16);
     }
     return count;
 }
@@ -115,7 +131,7 @@ VBMI_INLINE void list_weights(int16_t *to, const rf_across *job, const int16_t *
 
 static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int16_t *lows, int16_t *highs) {
     const int channels = channels_in_a_load(job), spacing = value_spacing(job), stride = job->source.step;
-    const int run = 4 * plan->split, table_size = 1 + plan->loads * plan->limbs;
+    const int run = 4 * plan->split, table_size = 1 + plan->runs * plan->limbs;
     int32_t pixel[VEC_INTS] = {0}, offset[VEC_INTS] = {0}, weight[VEC_INTS] = {0};
     for (int x = 0; x < plan->most_pixels; x++) {
         for (int c = 0; c < spacing || c < channels; c++) {
@@ -141,7 +157,7 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
         plan->tables[(size_t)i * table_size] =
             _mm512_add_epi32(_mm512_mullo_epi32(after_first, _mm512_set1_epi32(stride * 0x01010101)), taps);
     }
-    for (int k = 0; k < plan->loads; k++) {
+    for (int k = 0; k < plan->runs; k++) {
         list_weights(lows, job, job->axis->low, k * run, run);
         if (highs) list_weights(highs, job, job->axis->high, k * run, run);
         for (int i = 0; i < plan->steps; i++) {
@@ -153,12 +169,11 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
 }
 
 static VBMI void plan_permutes(rf_across *job, rf_arena *arena) {
-    permute_plan plan = {.limbs = job->axis->largest > LARGEST_TWO_LIMBS || job->axis->high ? 3 : 2};
-    choose_split(job, &plan);
+    permute_plan plan = cheapest_plan(job);
     plan.steps = cut_into_steps(job, &plan, NULL);
     permute_plan *kept = job->plan = rf_take(arena, sizeof plan);
     plan.step = rf_take(arena, (size_t)plan.steps * sizeof *plan.step);
-    plan.tables = rf_take(arena, (size_t)plan.steps * (1 + plan.loads * plan.limbs) * sizeof(vec));
+    plan.tables = rf_take(arena, (size_t)plan.steps * (1 + plan.runs * plan.limbs) * sizeof(vec));
     const size_t list_bytes = (size_t)job->count * 4 * plan.split * sizeof(int16_t) + 2 * sizeof(vec);
     int16_t *lows = rf_take(arena, list_bytes), *highs = job->axis->high ? rf_take(arena, list_bytes) : NULL;
     if (rf_arena_full(arena)) return;
@@ -178,48 +193,52 @@ VBMI_INLINE vec add_four_products(vec sum, vec pixels, vec weights) {
 
 /* What stays the same for a whole strip. */
 typedef struct {
-    vec half, shift, fields, pairs[2];
+    vec half, shift, fields, pairs[2], next_run;
     ptrdiff_t advance, readable;
-    size_t loads;
+    size_t runs;
 } permute_constants;
 
-VBMI_INLINE vec load_taps(const uint8_t *row, ptrdiff_t at, vec permute, ptrdiff_t readable, bool whole) {
-    const vec bytes = whole ? v_load(row + at) : v_load_part(row + at, (size_t)RF_MAX(readable - at, 0));
-    return _mm512_permutexvar_epi8(permute, bytes);
+VBMI_INLINE vec load_bytes(const uint8_t *row, ptrdiff_t at, ptrdiff_t readable, bool whole) {
+    return v_settled(whole ? v_load(row + at) : v_load_part(row + at, (size_t)RF_MAX(readable - at, 0)));
 }
 
-/* With few loads their pixels stay in registers, and one sum takes all limbs in turn. */
+/* With few runs their pixels stay in registers, and one sum takes all limbs in turn. */
 VBMI_INLINE void sum_short(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
-                           const permute_constants *c, int loads, int limbs, bool whole) {
-    vec pixels[ROWS_AT_ONCE][3];
-    RF_UNROLLED_FOR (int k = 0; k < loads; k++, at += c->advance) {
-        UNINDEXED(at);
-        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) pixels[r][k] = load_taps(rows[r], at, table[0], c->readable, whole);
+                           const permute_constants *c, int runs, int limbs, bool whole) {
+    vec pixels[ROWS_AT_ONCE][MOST_HELD_RUNS], permutes[MOST_HELD_RUNS] = {table[0]};
+    RF_UNROLLED_FOR (int k = 1; k < runs; k++) permutes[k] = _mm512_add_epi8(permutes[k - 1], c->next_run);
+    RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
+        const vec bytes = load_bytes(rows[r], at, c->readable, whole);
+        RF_UNROLLED_FOR (int k = 0; k < runs; k++) pixels[r][k] = _mm512_permutexvar_epi8(permutes[k], bytes);
     }
     RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) {
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) sums[r] = limb ? _mm512_slli_epi32(sums[r], 8) : c->half;
-        RF_UNROLLED_FOR (int k = 0; k < loads; k++)
-            RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) sums[r] = add_four_products(sums[r], pixels[r][k], table[1 + k * limbs + limb]);
+        RF_UNROLLED_FOR (int k = 0; k < runs; k++)
+            RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
+                sums[r] = add_four_products(sums[r], pixels[r][k], table[1 + k * limbs + limb]);
     }
 }
 
 VBMI_INLINE void sum_long(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
                           const permute_constants *c, int limbs, bool whole) {
-    const vec permute = *table++, *const end = table + c->loads * (size_t)limbs;
+    const vec permute = *table++, *const end = table + c->runs * (size_t)limbs;
     vec parts[ROWS_AT_ONCE][3];
     RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
-        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) parts[r][limb] = limb < limbs - 1 ? _mm512_setzero_si512() : c->half;
+        RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
+            parts[r][limb] = limb < limbs - 1 ? _mm512_setzero_si512() : c->half;
     do {
         UNINDEXED(at);
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
-            const vec pixels = load_taps(rows[r], at, permute, c->readable, whole);
-            RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) parts[r][limb] = add_four_products(parts[r][limb], pixels, table[limb]);
+            const vec pixels = _mm512_permutexvar_epi8(permute, load_bytes(rows[r], at, c->readable, whole));
+            RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
+                parts[r][limb] = add_four_products(parts[r][limb], pixels, table[limb]);
         }
         at += c->advance, table += limbs;
     } while (table < end);
     RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
-        sums[r] = parts[r][0];
-        RF_UNROLLED_FOR (int limb = 1; limb < limbs; limb++) sums[r] = _mm512_add_epi32(_mm512_slli_epi32(sums[r], 8), parts[r][limb]);
+        sums[r] = v_settled(parts[r][0]);
+        RF_UNROLLED_FOR (int limb = 1; limb < limbs; limb++)
+            sums[r] = _mm512_add_epi32(_mm512_slli_epi32(sums[r], 8), v_settled(parts[r][limb]));
     }
 }
 
@@ -262,7 +281,7 @@ VBMI_INLINE vec pair_permute(int split, int pair) {
 
 /* What is known at compile time. */
 typedef struct {
-    int loads; /* 0 for any number */
+    int runs; /* from one load; 0 for any number, each with a load of its own */
     int limbs, split;
     bool clips;
 } permute_shape;
@@ -271,7 +290,7 @@ typedef struct {
 typedef struct {
     const uint8_t *rows[ROWS_AT_ONCE];
     uint8_t *to[2];
-    uintptr_t ahead;
+    uintptr_t ahead; /* from each row to its like in the next strip */
 } four_rows;
 
 typedef enum { WHOLE_VECTORS, MASKED_STORES, MASKED_LOADS_TOO } step_care;
@@ -279,17 +298,19 @@ typedef enum { WHOLE_VECTORS, MASKED_STORES, MASKED_LOADS_TOO } step_care;
 VBMI_INLINE void run_steps(const rf_across *job, const four_rows *four, const permute_constants *c, int first, int end,
                            permute_shape shape, step_care care) {
     const permute_plan *plan = job->plan;
-    const size_t table_size = 1 + (shape.loads ? (size_t)shape.loads : c->loads) * (size_t)shape.limbs;
+    const size_t table_size = 1 + (shape.runs ? (size_t)shape.runs : c->runs) * (size_t)shape.limbs;
     const int stores = job->plane_values ? channels_in_a_load(job) : 1, most_pixels = plan->most_pixels;
     const ptrdiff_t next_plane = 4 * ((ptrdiff_t)job->plane_values - most_pixels);
     const vec *table = plan->tables + (size_t)first * table_size;
-    for (const permute_step *step = plan->step + first, *stop = plan->step + end; step < stop; step++, table += table_size) {
+    for (const permute_step *step = plan->step + first, *stop = plan->step + end; step < stop;
+         step++, table += table_size) {
         vec sums[ROWS_AT_ONCE], pairs[2];
         const ptrdiff_t from = step->from;
         ptrdiff_t to = step->to;
-        prefetch_lines(four->ahead + (uintptr_t)from * ROWS_AT_ONCE, shape.loads == 1 ? 2 : 4);
-        if (shape.loads)
-            sum_short(sums, four->rows, from, table, c, shape.loads, shape.limbs, care != MASKED_LOADS_TOO);
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
+            __builtin_prefetch((const void *)((uintptr_t)four->rows[r] + ((uintptr_t)from + four->ahead)), 0, 2);
+        if (shape.runs)
+            sum_short(sums, four->rows, from, table, c, shape.runs, shape.limbs, care != MASKED_LOADS_TOO);
         else
             sum_long(sums, four->rows, from, table, c, shape.limbs, care != MASKED_LOADS_TOO);
         pair_rows(pairs, sums, c, shape.split, shape.clips);
@@ -299,21 +320,24 @@ VBMI_INLINE void run_steps(const rf_across *job, const four_rows *four, const pe
         }
         unsigned mask = step->mask;
         for (int left = stores; left; left--, to += next_plane, mask <<= most_pixels)
-            RF_UNROLLED_FOR (int i = 0; i < 2; i++) _mm512_mask_storeu_epi32(four->to[i] + to, (__mmask16)mask, pairs[i]);
+            RF_UNROLLED_FOR (int i = 0; i < 2; i++)
+                _mm512_mask_storeu_epi32(four->to[i] + to, (__mmask16)mask, pairs[i]);
     }
 }
 
-VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups, permute_shape shape) {
+VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups,
+                           permute_shape shape) {
     const permute_plan *plan = job->plan;
     const int shift = job->axis->shift;
     const permute_constants c = {
-        .half = _mm512_set1_epi32(1 << (shift - 1 - shape.split / 2 - (shape.loads ? 8 * (shape.limbs - 1) : 0))),
+        .half = _mm512_set1_epi32(1 << (shift - 1 - shape.split / 2 - (shape.runs ? 8 * (shape.limbs - 1) : 0))),
         .shift = _mm512_set1_epi32(shift),
         .fields = _mm512_set1_epi64(0x2020202000000000 + 0x0101010101010101 * shift),
         .pairs = {pair_permute(shape.split, 0), pair_permute(shape.split, 1)},
+        .next_run = _mm512_set1_epi8((char)(4 * job->source.step)),
         .advance = 4 * shape.split * job->source.step,
         .readable = job->readable,
-        .loads = (size_t)plan->loads,
+        .runs = (size_t)plan->runs,
     };
     for (int p = 0; p < rf_planes(&job->source); p++) {
         const ptrdiff_t from = rf_plane_offset(&job->source, p), to = 4 * (ptrdiff_t)p * RF_MAX(job->plane_values, 1);
@@ -321,7 +345,7 @@ VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int
             const four_rows four = {
                 {rows[r] + from, rows[r + 1] + from, rows[r + 2] + from, rows[r + 3] + from},
                 {groups[r / 2] + to, groups[r / 2 + 1] + to},
-                (uintptr_t)(rows[PERMUTED_STRIP] + from) + (uintptr_t)(r * job->readable),
+                (uintptr_t)rows[PERMUTED_STRIP] - (uintptr_t)rows[0],
             };
             run_steps(job, &four, &c, 0, plan->whole_stores, shape, WHOLE_VECTORS);
             run_steps(job, &four, &c, plan->whole_stores, plan->whole_loads, shape, MASKED_STORES);
@@ -331,26 +355,28 @@ VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int
 }
 
 /* A function for each shape, so that each loop has the registers to itself. */
-#define FOR_BOTH_LIMBS(DO, loads, split, clips) DO(loads, 2, split, clips) DO(loads, 3, split, clips)
-#define EACH_SHAPE(DO) \
-    FOR_BOTH_LIMBS(DO, 1, 1, 0) FOR_BOTH_LIMBS(DO, 2, 1, 0) FOR_BOTH_LIMBS(DO, 3, 1, 0) \
-    FOR_BOTH_LIMBS(DO, 1, 1, 1) FOR_BOTH_LIMBS(DO, 2, 1, 1) FOR_BOTH_LIMBS(DO, 3, 1, 1) \
-    FOR_BOTH_LIMBS(DO, 0, 1, 1) FOR_BOTH_LIMBS(DO, 0, 2, 1) FOR_BOTH_LIMBS(DO, 0, 4, 1)
-#define DEFINE(loads, limbs, split, clips) \
-    static VBMI __attribute__((noinline)) void strip_##loads##limbs##split##clips(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
-        run_strip(job, rows, count, groups, (permute_shape){loads, limbs, split, clips}); \
+#define FOR_BOTH_LIMBS(DO, runs, split, clips) DO(runs, 2, split, clips) DO(runs, 3, split, clips)
+#define EACH_SHAPE(DO)                                                                                              \
+    FOR_BOTH_LIMBS(DO, 1, 1, 0)                                                                                     \
+    FOR_BOTH_LIMBS(DO, 2, 1, 0) FOR_BOTH_LIMBS(DO, 3, 1, 0) FOR_BOTH_LIMBS(DO, 1, 1, 1) FOR_BOTH_LIMBS(DO, 2, 1, 1) \
+        FOR_BOTH_LIMBS(DO, 3, 1, 1) FOR_BOTH_LIMBS(DO, 0, 1, 1) FOR_BOTH_LIMBS(DO, 0, 2, 1)                         \
+            FOR_BOTH_LIMBS(DO, 0, 4, 1)
+#define DEFINE(runs, limbs, split, clips)                                                      \
+    static VBMI __attribute__((noinline)) void strip_##runs##limbs##split##clips(              \
+        const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
+        run_strip(job, rows, count, groups, (permute_shape){runs, limbs, split, clips});       \
     }
-#define KEY(loads, limbs, split, clips) ((loads) | ((limbs) & 1) << 2 | (clips) << 3 | (split) / 2 << 4)
-#define CASE(loads, limbs, split, clips) \
-    case KEY(loads, limbs, split, clips): strip_##loads##limbs##split##clips(job, rows, count, groups); break;
+#define KEY(runs, limbs, split, clips) ((runs) | ((limbs) & 1) << 2 | (clips) << 3 | (split) / 2 << 4)
+#define CASE(runs, limbs, split, clips) \
+    case KEY(runs, limbs, split, clips): strip_##runs##limbs##split##clips(job, rows, count, groups); break;
 
 EACH_SHAPE(DEFINE)
 
 static VBMI void across_permutes(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
     const permute_plan *plan = job->plan;
-    /* A short sum takes the rounding half with its highest limb, which may be too coarse for it. */
-    const bool is_short = plan->split == 1 && plan->loads <= 3 && job->axis->shift > 8 * (plan->limbs - 1);
-    switch (KEY(is_short ? plan->loads : 0, plan->limbs, plan->split, !is_short || job->axis->clips)) { EACH_SHAPE(CASE) }
+    switch (KEY(plan->one_load ? plan->runs : 0, plan->limbs, plan->split, !plan->one_load || job->axis->clips)) {
+        EACH_SHAPE(CASE)
+    }
 }
 
 #undef FOR_BOTH_LIMBS

@@ -11,7 +11,8 @@
 
 /* The next strip is fetched in address order, a few lines for each piece of this one. */
 INLINE void prefetch_lines(uintptr_t address, int lines) {
-    RF_UNROLLED_FOR (int i = 0; i < lines; i++) __builtin_prefetch((const void *)(address + (uintptr_t)i * RF_LINE), 0, 2);
+    RF_UNROLLED_FOR (int i = 0; i < lines; i++)
+        __builtin_prefetch((const void *)(address + (uintptr_t)i * RF_LINE), 0, 2);
 }
 
 INLINE vec weight_pair(const int16_t *weights, size_t pair) {
@@ -36,12 +37,13 @@ INLINE vec first_product(vec pixels, vec weights, const rounding *round) {
 }
 
 INLINE vec drop_fraction(vec sum, const rounding *round) {
+    sum = v_settled(sum);
     return round->wide ? V(srai_epi32)(sum, 16) : V(srav_epi32)(sum, round->shift);
 }
 
 /* To int16. Each lane holds that lane of a, then of b. */
 INLINE vec narrow(vec a, vec b, const rounding *round) {
-    const vec both = V(packs_epi32)(a, b);
+    const vec both = V(packs_epi32)(v_settled(a), v_settled(b));
     return round->fraction ? V(mulhrs_epi16)(both, V(set1_epi16)((short)(1 << (15 - round->fraction)))) : both;
 }
 

@@ -29,8 +29,16 @@ INLINE vec v_load_part(const void *from, size_t bytes) {
     return v_load(copy);
 }
 
+/* Two overlapping stores, of the largest size that fits. */
 INLINE void v_store_part(void *to, vec value, size_t bytes) {
-    memcpy(to, &value, bytes);
+    uint8_t copy[VEC_BYTES], *end = (uint8_t *)to + bytes;
+    v_store(copy, value);
+    RF_UNROLLED_FOR (size_t size = VEC_BYTES; size; size /= 2) {
+        if (bytes < size) continue;
+        memcpy(to, copy, size);
+        if (size < VEC_BYTES) memcpy(end - size, copy + bytes - size, size);
+        return;
+    }
 }
 
 INLINE vec v_each_lane(__m128i lane) {
@@ -45,7 +53,15 @@ INLINE vec v_load_lanes(const uint8_t *const *rows, ptrdiff_t at) {
 
 /* sum + a0 * b0 + a1 * b1, for the two int16 of each int32. */
 INLINE vec v_multiply_add(vec sum, vec a, vec b) {
-    return _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
+    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(a, b))); /* see v_settled */
+    return sum;
+}
+
+/* Hides where a sum came from. Where gcc sees a loop's sum used as two types, it keeps a copy for
+ * each, and moves one to the other in every turn. */
+INLINE vec v_settled(vec sum) {
+    __asm__("" : "+x"(sum));
+    return sum;
 }
 
 /* Lane j of to[i] is lane i of from[j]. */

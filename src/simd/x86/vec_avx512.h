@@ -59,6 +59,13 @@ INLINE vec v_multiply_add(vec sum, vec a, vec b) {
 #endif
 }
 
+INLINE vec v_settled(vec sum) {
+#ifndef RF_EMULATE_AVX512
+    __asm__("" : "+v"(sum));
+#endif
+    return sum;
+}
+
 INLINE void v_transpose_lanes(vec *to, const vec *from) {
     vec low01 = _mm512_shuffle_i32x4(from[0], from[1], 0x44), high01 = _mm512_shuffle_i32x4(from[0], from[1], 0xee);
     vec low23 = _mm512_shuffle_i32x4(from[2], from[3], 0x44), high23 = _mm512_shuffle_i32x4(from[2], from[3], 0xee);
