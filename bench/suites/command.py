@@ -44,6 +44,7 @@ def _contenders(height: int, width: int, files: int, setup: Setup) -> dict[str, 
     shares = [names[job::jobs] for job in range(min(jobs, files))]
     search_path = [str(Path(resizefast.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(search_path), "VIPS_CONCURRENCY": "1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode, as Pillow does
     runs = itertools.count()
 
     def run(commands: Callable[[str], list[list[str]]]) -> object:

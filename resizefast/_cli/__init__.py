@@ -9,6 +9,7 @@ convert, modes      decoding, resizing and encoding
 formats, job        what each file format can hold; the plain data that the floors exchange
 """
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -26,6 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             _require("ray", "ray")
         from resizefast._cli.run import run
 
+        gc.freeze()  # spares each forked worker, and the exit, a walk over all that was imported
         return run(options)
     except UsageError as error:
         print(f"resizefast: error: {printable(str(error))}", file=sys.stderr)

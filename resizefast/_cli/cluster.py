@@ -8,7 +8,7 @@ import PIL
 import ray
 
 from resizefast._cli.job import Batch, Finished, Halt, Job, Outcome
-from resizefast._cli.worker import resize_batch
+from resizefast._cli.worker import keep_freed_memory, resize_batch
 from resizefast._version import VERSION
 
 _LOST = (
@@ -70,6 +70,7 @@ def _releases() -> str:
 def _resize_on_node(job: Job, batch: Batch, driver_releases: str) -> list[Outcome] | Halt:
     if _releases() != driver_releases:
         return Halt(f"a node has {_releases()}, not {driver_releases}, so its pixels may differ; install the same")
+    keep_freed_memory()
     try:
         return resize_batch(job, batch)
     except Halt as halt:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from resizefast._cli.job import Batch, Finished, Halt, Job
-from resizefast._cli.worker import resize_batch
+from resizefast._cli.worker import keep_freed_memory, resize_batch
 
 
 def usable_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
@@ -80,6 +80,7 @@ class Pool:
 def _serve(job: Job, pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the parent deals with it
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    keep_freed_memory()
     parent = multiprocessing.parent_process()
     assert parent is not None
     # A forked worker holds both ends of its pipe, so only the sentinel shows that the parent was killed.

@@ -1,24 +1,29 @@
 """What runs in a worker, local or on Ray: one file in, one whole file out."""
 
+import ctypes
 import errno
 import os
+import sys
 import warnings
-
-from PIL import Image
 
 from resizefast._cli.convert import convert
 from resizefast._cli.formats import HEADER_BYTES, identify
 from resizefast._cli.job import Batch, Halt, Job, Outcome, Status, Task
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
-# Pillow's blocks are 16 MiB. Reusing them spares a 12-megapixel photo some 12,000 page faults.
-_BLOCKS_KEPT = 8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def keep_freed_memory() -> None:
+    """glibc returns each image's memory to the system, so that the next 12-megapixel photo pays 12,000 page faults."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # above Pillow's blocks of 16 MiB
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
 
 
 def resize_batch(job: Job, batch: Batch) -> list[Outcome]:
     if not os.path.isdir(job.staging):
         raise Halt(f"a worker cannot see {job.staging}; the target must stay in place, and be shared by all nodes")
-    Image.core.set_blocks_max(_BLOCKS_KEPT)  # type: ignore[attr-defined]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"PIL\.")  # they name no file, and concern metadata that is dropped
         return [_resize_file(job, task) for task in batch]

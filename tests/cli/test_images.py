@@ -21,11 +21,8 @@ WRITABLE = [name for name in FORMATS if name != "avif" or "avif" in features.get
 
 
 @pytest.fixture(autouse=True)
-def keep_pillows_settings(monkeypatch):
+def keep_pillows_limit(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
-    blocks = Image.core.get_blocks_max()
-    yield
-    Image.core.set_blocks_max(blocks)
 
 
 def attempt(path, *flags):
