@@ -122,5 +122,6 @@ def test_the_wheel_with_its_extra_gives_the_command(wheel, pythons, tmp_path):
 
 
 def test_a_git_url_gives_the_command(pythons, tmp_path):
-    url = f"git+{ROOT.as_uri()}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}"
+    repository = ROOT.as_uri().replace("://", "://localhost", 1)  # older pips want a host
+    url = f"git+{repository}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}"
     assert_the_command_works(install(pythons[min(pythons)], tmp_path, f"resizefast[cli] @ {url}"), tmp_path)
