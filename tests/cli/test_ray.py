@@ -14,11 +14,13 @@ import pytest
 from tests.cli.support import (
     COMMAND,
     ENVIRONMENT,
+    ROOT,
     can_run,
     contents,
     counts,
     descendants,
     finish,
+    noise,
     run,
     start,
     wait_for,
@@ -116,3 +118,32 @@ def test_nodes_with_another_pillow_stop_the_run(cluster, data_set, target):
         data_set.source, target, "--size", 24, "--ray", ADDRESS, **cluster.inside(sys.executable, "-c", script)
     )
     assert result.returncode == 1 and "Pillow 99.0, so its pixels may differ" in result.stderr
+
+
+def test_the_ray_data_example_gives_torchvisions_values(cluster, source):
+    transforms = pytest.importorskip("torchvision.transforms", reason="the expected values are torchvision's")
+    pipeline = transforms.Compose(
+        [
+            transforms.Resize(256, transforms.InterpolationMode.BICUBIC),
+            transforms.CenterCrop(224),
+            transforms.ToTensor(),
+            transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+        ]
+    )
+    expected = set()
+    for index, (mode, height, width) in enumerate([("RGB", 375, 500)] * 3 + [("RGB", 500, 333), ("L", 90, 70)]):
+        image = noise(mode, height, width, seed=index)
+        image.save(source / f"{index}.png")
+        mean = pipeline(image.convert("RGB")).numpy().mean(dtype=float)
+        expected.add(f"{index}.png: float32 (3, 224, 224), mean {mean:.9f}")
+    result = run(source, "--address", ADDRESS, **cluster.inside(sys.executable, ROOT / "examples/ray_data.py"))
+    assert result.returncode == 0, result.stderr
+    assert {line for line in result.stdout.splitlines() if ".png: " in line} == expected
+
+
+def test_no_cluster_at_the_address_stops_the_run(cluster, data_set, target):
+    options = cluster.inside(*COMMAND)
+    # Ray's own patience is minutes.
+    options["env"] = {**options["env"], "RAY_py_gcs_connect_timeout_s": "1", "RAY_NUM_REDIS_GET_RETRIES": "1"}
+    result = run(data_set.source, target, "--size", 24, "--ray", "127.0.0.1:1", **options)
+    assert result.returncode == 1 and "cannot reach a Ray cluster at 127.0.0.1:1" in result.stderr
