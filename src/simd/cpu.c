@@ -42,6 +42,22 @@ bool rf_cpu_has_vbmi(void) {
 }
 #endif
 
+#if RF_HAS_NEON
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+
+bool rf_cpu_has_dot_products(void) {
+#if defined(__ARM_FEATURE_DOTPROD) /* as in every build for Apple silicon */
+    return true;
+#elif defined(__linux__) && defined(HWCAP_ASIMDDP)
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#else
+    return false;
+#endif
+}
+#endif
+
 int rf_isa_usable(rf_isa isa) {
 #ifdef RF_EMULATE_AVX512
     if (isa == RF_AVX512) return true;

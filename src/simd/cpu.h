@@ -19,4 +19,7 @@
 /* Whether the AVX-512 set may permute bytes. Compiling with RF_WITHOUT_VBMI says no, to check the other way. */
 bool rf_cpu_has_vbmi(void);
 
+/* Whether the NEON set may use dot products. */
+bool rf_cpu_has_dot_products(void);
+
 #endif

@@ -1,15 +1,8 @@
-/* The horizontal pass, with rows in lanes.
+/* The horizontal pass for plain ARMv8.0.
  *
  * Each byte of a strip's rows becomes a "column": that byte of all 16 rows, as int16. A tap is then a
- * multiply-add by one weight, with no shuffle. The same transposition turns the results back into rows
- * of int16, which are this set's groups. */
-#include "sums.h"
-
-enum {
-    STRIP = 16,
-    CHUNK = 16,          /* outputs between two transpositions back */
-    SPARE_COLUMNS = 512, /* held beyond the longest window: 16 KiB of the first-level cache */
-};
+ * multiply-add by one weight, with no shuffle. Ranges count the bytes of one plane. */
+#include "strip.h"
 
 /* Planes are interleaved on their way into columns, so every layout has the columns of a pixel side by side. */
 typedef struct {
@@ -17,29 +10,21 @@ typedef struct {
     ptrdiff_t reach; /* bytes of each plane that one refill covers */
     bool sparse;     /* windows lie far apart, so a refill covers only one */
     words *columns;
-    uint8_t result_of[CHUNK * RF_MOST_CHANNELS]; /* for each value of a chunk, in the order of the groups */
+    result_order order;
 } across_plan;
-
-/* The bytes [first, end) of each plane are in the columns. */
-typedef struct {
-    ptrdiff_t first, end;
-} held_bytes;
 
 static void plan_columns(rf_across *job, rf_arena *arena) {
     const rf_layout *layout = &job->source;
     const int planes = rf_planes(layout), channels = layout->channels;
     const ptrdiff_t window = RF_ROUND_UP((ptrdiff_t)job->axis->taps * layout->step, RF_BLOCK);
     across_plan plan = {.step = layout->step * planes, .sparse = job->readable > job->count * window};
-    plan.reach = RF_MIN(window + RF_MAX(window / 2, SPARE_COLUMNS / planes), job->readable);
+    plan.reach = RF_MIN(window + RF_MAX(window / 2, SPARE_BYTES / (int)sizeof(words) / planes), job->readable);
     int column_of[RF_MOST_CHANNELS];
     for (int c = 0; c < channels; c++) {
         column_of[c] = layout->step == 1 ? c : (int)layout->offset[c];
         plan.span = RF_MAX(plan.span, column_of[c] + 1);
     }
-    for (int x = 0; x < CHUNK; x++)
-        for (int c = 0; c < channels; c++)
-            plan.result_of[job->plane_values ? c * CHUNK + x : x * channels + c] =
-                (uint8_t)(x * plan.span + column_of[c]);
+    plan.order = order_results(job, plan.span, column_of);
     /* A block may stick out at either end of what is held. */
     words *columns = rf_take(arena, (size_t)(plan.reach + 2 * RF_BLOCK) * planes * sizeof *columns);
     across_plan *kept = job->plan = rf_take(arena, sizeof plan);
@@ -48,30 +33,12 @@ static void plan_columns(rf_across *job, rf_arena *arena) {
     *kept = plan;
 }
 
-/* Element i of to[j] is byte j of from[i]. */
-INLINE void transpose_and_widen(int16x8_t to[16], const uint8x16_t from[8]) {
-    uint8x16_t v[8], next[8];
-    RF_UNROLLED_FOR (int i = 0; i < 8; i++) v[i] = from[i];
-    RF_UNROLLED_FOR (int round = 0; round < 3; round++) {
-        RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
-            next[2 * i] = vzip1q_u8(v[i], v[i + 4]);
-            next[2 * i + 1] = vzip2q_u8(v[i], v[i + 4]);
-        }
-        RF_UNROLLED_FOR (int i = 0; i < 8; i++) v[i] = next[i];
-    }
-    RF_UNROLLED_FOR (int i = 0; i < 8; i++) {
-        const words both = widen(v[i]);
-        to[2 * i] = both.half[0];
-        to[2 * i + 1] = both.half[1];
-    }
-}
-
 /* A block that would cross the end of the row is loaded from inside it, and overlaps the one before. */
-INLINE void transpose_planes(const rf_across *job, const uint8_t *const *strip, ptrdiff_t begin, held_bytes held,
+INLINE void transpose_planes(const rf_across *job, const uint8_t *const *strip, ptrdiff_t begin, held_range held,
                              int planes) {
     words *const columns = ((const across_plan *)job->plan)->columns;
     const ptrdiff_t last = job->readable - RF_BLOCK;
-    const uintptr_t to_next_strip = (uintptr_t)strip[STRIP] - (uintptr_t)strip[0];
+    const uintptr_t to_next_strip = distance_to_next_strip(strip);
     for (int p = 0; p < planes; p++) {
         const ptrdiff_t plane = rf_plane_offset(&job->source, p);
         for (int half = 0; half < 2; half++) {
@@ -82,8 +49,7 @@ INLINE void transpose_planes(const rf_across *job, const uint8_t *const *strip, 
                 const uint8_t *const *ahead = strip + 8 * half + (next >> 3 & 6);
                 uint8x16_t bytes[8];
                 int16x8_t made[RF_BLOCK];
-                RF_UNROLLED_FOR (int i = 0; i < 2; i++)
-                    __builtin_prefetch((const void *)((uintptr_t)(ahead[i] + plane + at) + to_next_strip), 0, 2);
+                RF_UNROLLED_FOR (int i = 0; i < 2; i++) prefetch_below(ahead[i] + plane + at, to_next_strip);
                 RF_UNROLLED_FOR (int i = 0; i < 8; i++) bytes[i] = vld1q_u8(rows[i] + (plane + at));
                 transpose_and_widen(made, bytes);
                 int16x8_t *to = columns[(at - held.first) * planes + p].half + half;
@@ -94,13 +60,13 @@ INLINE void transpose_planes(const rf_across *job, const uint8_t *const *strip, 
 }
 
 /* Moves on to the window over bytes [first, end), and keeps the columns that it shares with those held. */
-static __attribute__((noinline)) held_bytes refill(const rf_across *job, const uint8_t *const *rows, held_bytes before,
+static __attribute__((noinline)) held_range refill(const rf_across *job, const uint8_t *const *rows, held_range before,
                                                    ptrdiff_t first, ptrdiff_t end) {
     const across_plan *plan = job->plan;
     const int planes = rf_planes(&job->source);
     const ptrdiff_t begin = RF_MAX(first, before.end);
     if (!plan->sparse) end = RF_MAX(end, begin + (first + plan->reach - begin) / RF_BLOCK * RF_BLOCK);
-    const held_bytes held = {first, RF_MIN(end, job->readable)};
+    const held_range held = {first, RF_MIN(end, job->readable)};
     if (begin > first)
         memmove(plan->columns, plan->columns + (first - before.first) * planes,
                 (size_t)(begin - first) * planes * sizeof(words));
@@ -113,24 +79,6 @@ static __attribute__((noinline)) held_bytes refill(const rf_across *job, const u
     return held;
 }
 
-/* The results of the chunk that begins at output x. */
-static void store_groups(const rf_across *job, const uint8x16_t *results, int x, uint8_t *const *groups) {
-    const uint8_t *result_of = ((const across_plan *)job->plan)->result_of;
-    const int channels = job->source.channels;
-    const int values = job->plane_values ? CHUNK * channels : RF_MIN(CHUNK, job->count - x) * channels;
-    uint8_t *rows[STRIP];
-    RF_UNROLLED_FOR (int row = 0; row < STRIP; row++) rows[row] = groups[row];
-    for (int v = 0; v < values; v += 8) {
-        const size_t at =
-            job->plane_values ? (size_t)v / CHUNK * job->plane_values + x + v % CHUNK : x * channels + 0ul + v;
-        uint8x16_t bytes[8];
-        int16x8_t made[STRIP];
-        RF_UNROLLED_FOR (int i = 0; i < 8; i++) bytes[i] = results[result_of[v + i]];
-        transpose_and_widen(made, bytes);
-        RF_UNROLLED_FOR (int row = 0; row < STRIP; row++) vst1q_s16((int16_t *)rows[row] + at, made[row]);
-    }
-}
-
 INLINE void weigh_strip(const rf_across *job, const uint8_t *const *rows, uint8_t *const *groups, int span, bool wide) {
     const across_plan *plan = job->plan;
     const rf_axis axis = *job->axis;
@@ -139,8 +87,7 @@ INLINE void weigh_strip(const rf_across *job, const uint8_t *const *rows, uint8_
     const words *const columns = plan->columns;
     const int32x4_t scaling = scaling_for(axis.shift);
     uint8x16_t results[CHUNK * RF_MOST_CHANNELS];
-    held_bytes held = {0, 0};
-    /* The last chunk's spare results land in the groups' spare room, so they need a value. */
+    held_range held = {0, 0};
     memset(results, 0, CHUNK * span * sizeof *results);
     for (int x = 0; x < job->count; x += CHUNK) {
         uint8x16_t *result = results;
@@ -152,25 +99,12 @@ INLINE void weigh_strip(const rf_across *job, const uint8_t *const *rows, uint8_
             const ptrdiff_t end = first + (window.taps - 1) * pixel_bytes + last_pixel_bytes;
             if (__builtin_expect(end > held.end, 0)) held = refill(job, rows, held, first, end);
             const words *from = columns + (first - held.first) * planes;
-            WEIGH(result, span, window, scaling, wide, from[t * step + i]);
+            WEIGH(result, span, window, scaling, wide, load_words, from + t * step);
         }
-        store_groups(job, results, x, groups);
+        store_groups(job, &plan->order, results, (size_t)x, groups);
     }
 }
 
-static void across(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
-    (void)count;
-#define WEIGH_SPAN(span)                             \
-    if (job->axis->high)                             \
-        weigh_strip(job, rows, groups, span, true);  \
-    else                                             \
-        weigh_strip(job, rows, groups, span, false); \
-    break
-    switch (((const across_plan *)job->plan)->span) {
-        case 1: WEIGH_SPAN(1);
-        case 2: WEIGH_SPAN(2);
-        case 3: WEIGH_SPAN(3);
-        default: WEIGH_SPAN(4);
-    }
-#undef WEIGH_SPAN
+static void across_columns(const rf_across *job, const uint8_t *const *rows, uint8_t *const *groups) {
+    FOR_COUNT_AND_WIDTH(weigh_strip, ((const across_plan *)job->plan)->span);
 }

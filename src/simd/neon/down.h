@@ -22,7 +22,7 @@ INLINE void down_row(uint8_t *to, const uint8_t *const *groups, size_t at, size_
     for (size_t next = 0; next < n; next += RUN) {
         const size_t x = RF_MIN(next, n - RUN);
         uint8x16_t run[RUN_VECTORS];
-        WEIGH(run, RUN_VECTORS, window, scaling, wide, load_words(groups[t] + 2 * (at + x) + i * sizeof(words)));
+        WEIGH(run, RUN_VECTORS, window, scaling, wide, load_words, groups[t] + 2 * (at + x));
         store_run(to + (spread ? x / 3 * 4 : x), run, spread);
     }
 }
@@ -47,15 +47,9 @@ INLINE void down_first_row(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at
     for (size_t next = 0; next < n; next += bytes) {
         const ptrdiff_t x = (ptrdiff_t)RF_MIN(next, n - bytes);
         uint8x16_t run[RUN_VECTORS];
-        WEIGH(run, vectors, window, scaling, wide, widen(vld1q_u8(rows[t] + (at + x) + i * RF_BLOCK)));
+        WEIGH(run, vectors, window, scaling, wide, load_bytes, rows[t] + (at + x));
         RF_UNROLLED_FOR (int i = 0; i < vectors; i++) vst1q_u8(to + x + i * RF_BLOCK, run[i]);
     }
-}
-
-/* Rows shorter than a vector may not be read with one. */
-INLINE uint8x16_t load_part(const uint8_t *from, size_t n) {
-    uint8_t copy[RF_BLOCK] = {0};
-    return vld1q_u8(memcpy(copy, from, n));
 }
 
 INLINE void down_first_by_length(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, rf_window window,
@@ -64,9 +58,10 @@ INLINE void down_first_by_length(uint8_t *to, const uint8_t *const *rows, ptrdif
         down_first_row(to, rows, at, n, window, RUN_VECTORS, wide);
     } else if (n >= RF_BLOCK) {
         down_first_row(to, rows, at, n, window, 1, wide);
-    } else {
+    } else { /* too short to be read with a vector */
+        uint8_t copy[RF_BLOCK] = {0};
         uint8x16_t result;
-        WEIGH(&result, 1, window, scaling_for(window.shift), wide, widen(load_part(rows[t] + at, n)));
+        WEIGH(&result, 1, window, scaling_for(window.shift), wide, load_bytes, memcpy(copy, rows[t] + at, n));
         memcpy(to, &result, n);
     }
 }

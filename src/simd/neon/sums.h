@@ -18,22 +18,28 @@ typedef struct {
     int16x8_t high[2];
 } sums;
 
-INLINE words load_words(const void *from) {
-    return (words){{vld1q_s16(from), vld1q_s16((const int16_t *)from + 8)}};
-}
-
 INLINE words widen(uint8x16_t bytes) {
     const uint8x16_t zero = vdupq_n_u8(0);
     return (words){{vreinterpretq_s16_u8(vzip1q_u8(bytes, zero)), vreinterpretq_s16_u8(vzip2q_u8(bytes, zero))}};
 }
 
-INLINE void add_products(sums *s, words pixels, int16_t low, int16_t high, bool first, bool wide) {
+INLINE words load_words(const uint8_t *from, int index) {
+    const int16_t *first = (const int16_t *)from + 16 * index;
+    return (words){{vld1q_s16(first), vld1q_s16(first + 8)}};
+}
+
+INLINE words load_bytes(const uint8_t *from, int index) {
+    return widen(vld1q_u8(from + 16 * index));
+}
+
+INLINE void add_products(sums *s, words pixels, int16x8_t low, int16x8_t high, bool first, bool wide) {
     RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
         const int16x8_t p = pixels.half[i];
         int32x4_t *sum = s->low + 2 * i;
-        sum[0] = first ? vmull_n_s16(vget_low_s16(p), low) : vmlal_n_s16(sum[0], vget_low_s16(p), low);
-        sum[1] = first ? vmull_high_n_s16(p, low) : vmlal_high_n_s16(sum[1], p, low);
-        if (wide) s->high[i] = first ? vmulq_n_s16(p, high) : vmlaq_n_s16(s->high[i], p, high);
+        sum[0] = first ? vmull_s16(vget_low_s16(p), vget_low_s16(low))
+                       : vmlal_s16(sum[0], vget_low_s16(p), vget_low_s16(low));
+        sum[1] = first ? vmull_high_s16(p, low) : vmlal_high_s16(sum[1], p, low);
+        if (wide) s->high[i] = first ? vmulq_s16(p, high) : vmlaq_s16(s->high[i], p, high);
     }
 }
 
@@ -47,6 +53,10 @@ INLINE int16x8_t upper_halves(int32x4_t a, int32x4_t b) {
     return vuzp2q_s16(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
 }
 
+INLINE uint8x16_t round_to_bytes(int16x8_t front, int16x8_t back) {
+    return vqrshrun_high_n_s16(vqrshrun_n_s16(front, 6), back, 6);
+}
+
 INLINE uint8x16_t finish(const sums *s, int32x4_t scaling, bool wide) {
     int16x8_t upper[2];
     RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
@@ -54,21 +64,30 @@ INLINE uint8x16_t finish(const sums *s, int32x4_t scaling, bool wide) {
         upper[i] = wide ? vaddq_s16(upper_halves(a, b), s->high[i])
                         : upper_halves(vqshlq_s32(a, scaling), vqshlq_s32(b, scaling));
     }
-    return vqrshrun_high_n_s16(vqrshrun_n_s16(upper[0], 6), upper[1], 6);
+    return round_to_bytes(upper[0], upper[1]);
 }
 
-/* results[i] = the window applied to PIXELS, for i < count; PIXELS gives `words`, and uses i and the tap t. */
-#define WEIGH(results, count, window, scaling, wide, PIXELS)                                         \
+/* Keeps gcc from forming an address for each load, where offsets from this one would do. */
+INLINE const uint8_t *one_address(const void *address) {
+    __asm__("" : "+r"(address));
+    return address;
+}
+
+/* results[i] = the window applied to LOAD(TAP, i), for i < count. TAP is the address of tap t. */
+#define WEIGH(results, count, window, scaling, wide, LOAD, TAP)                                      \
     do {                                                                                             \
         sums all[RF_MOST_CHANNELS];                                                                  \
         ptrdiff_t t = 0;                                                                             \
-        ADD_TAP(count, window, true, wide, PIXELS);                                                  \
-        while (++t < (window).taps) ADD_TAP(count, window, false, wide, PIXELS);                     \
+        ADD_TAP(count, window, true, wide, LOAD, TAP);                                               \
+        while (++t < (window).taps) ADD_TAP(count, window, false, wide, LOAD, TAP);                  \
         RF_UNROLLED_FOR (int i = 0; i < (count); i++) (results)[i] = finish(all + i, scaling, wide); \
     } while (0)
 
-#define ADD_TAP(count, window, first, wide, PIXELS) \
-    RF_UNROLLED_FOR (int i = 0; i < (count); i++)   \
-    add_products(all + i, PIXELS, (window).low[t], (wide) ? (window).high[t] : 0, first, wide)
+#define ADD_TAP(count, window, first, wide, LOAD, TAP)                                                                 \
+    do {                                                                                                               \
+        const uint8_t *tap = one_address(TAP);                                                                         \
+        const int16x8_t low = vld1q_dup_s16((window).low + t), high = (wide) ? vld1q_dup_s16((window).high + t) : low; \
+        RF_UNROLLED_FOR (int i = 0; i < (count); i++) add_products(all + i, LOAD(tap, i), low, high, first, wide);     \
+    } while (0)
 
 #endif
