@@ -146,8 +146,8 @@ class _Walk:
             leaf = leaves[index]
             try:
                 leaf = self._picture(leaf, recipe)
-                recipe.edit(step, leaf, drawn)
-                leaves[index] = self._fused(step, leaf)
+                result = recipe.edit(step, leaf, drawn)
+                leaves[index] = self._fused(step, leaf if result is None else result)
             except Unfused as reason:
                 leaf = _real(leaf)
                 if not hasattr(leaf, "canvas_size") and 0 not in getattr(leaf, "shape", ()):

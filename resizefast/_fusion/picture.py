@@ -3,6 +3,7 @@
 import operator
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from resizefast._ops import batch, canvas
 
 PIL, TENSOR, ARRAY = "PIL image", "tensor", "ndarray"
 
+_TENSOR_ADAPTER = "resizefast._adapters.tensor"  # it imports torch, which a processor on Pillow does not need
 _COPY: Plan = (UNCHANGED, UNCHANGED, PICKS)
 
 
@@ -28,6 +30,15 @@ def whole(*values: Any) -> list[int]:
         return [operator.index(value) for value in values]
     except TypeError:
         raise Unfused(f"{values} are not whole numbers") from None
+
+
+def tensor_adapter() -> Any:
+    return sys.modules.get(_TENSOR_ADAPTER) or import_module(_TENSOR_ADAPTER)
+
+
+def check_unwatched() -> None:
+    if tensor_adapter().is_recording():
+        raise Unfused("torch is tracing or compiling, and would not see a call into C")
 
 
 def _order(shape: Sequence[int], strides: Sequence[int]) -> tuple[bool, bool]:
@@ -61,6 +72,7 @@ class Picture:
     tensor_type: Any = None
     leading: tuple[int, ...] = ()
     flat = False  # it has no axis of channels
+    holds_bytes = True  # only masks may not
     interleaved = True
     dense = True
     is_new = False  # the stock steps would have made a copy by now
@@ -99,8 +111,7 @@ class Picture:
             raise Unfused(f"a tensor of {plain.ndim} dimensions is no image")
         pixels = self.adapter.read(image, layout, is_mask)
         if pixels is None:
-            if self.adapter.is_recording():
-                raise Unfused("torch is tracing or compiling, and would not see a call into C")
+            check_unwatched()
             raise Unfused(
                 f"it gets a {plain.dtype} {kind.__name__} on {plain.device}; the kernels take uint8 on the CPU"
             )
@@ -111,8 +122,12 @@ class Picture:
             plain = plain if layout == "CHW" else plain.movedim(-1, -3)
             self.interleaved, self.dense = _order(plain.shape, plain.stride())
             self.leading, self.flat = tuple(plain.shape[:-3]), plain.ndim == 2
-        if self.interleaved and plain.dtype is not self.adapter.torch.uint8:
-            self.dense = True  # torchvision packs it before it resizes
+        self.holds_bytes = plain.dtype is self.adapter.torch.uint8
+        offsets = pixels[1]
+        if self.interleaved and not (
+            self.holds_bytes and all(at == i * offsets[1] for i, at in enumerate(offsets[2:], 2))
+        ):
+            raise Unfused("torchvision reorders this tensor's memory; call .contiguous() on it")
         return pixels
 
     @property
@@ -153,9 +168,9 @@ class Picture:
     def _start_padding(self, fill: Sequence[int] | None) -> None:
         if fill is None:
             raise Unfused("it reaches outside the image")
-        if self.source[ITEM] != 1 or (self.mode and self.mode not in batch.PLAIN_MODES):
+        if not self.holds_bytes or (self.mode and self.mode not in batch.PLAIN_MODES):
             raise Unfused("the kernels pad plain 8-bit values only")
-        if self.form == TENSOR and (self.owner_dtype() != "uint8" or (self.interleaved and self.leading)):
+        if self.form == TENSOR and self.interleaved and self.leading:
             raise Unfused("torch pads this tensor, as it alone knows the order in memory that results")
         fill = tuple(fill) * (self.channels if len(fill) == 1 else 1)
         if len(fill) != self.channels:
@@ -167,9 +182,6 @@ class Picture:
         self.fill, self.is_new, self.dense = fill, True, True
         if self.form == TENSOR:
             self.interleaved = False
-
-    def owner_dtype(self) -> str:
-        return str(self.owner.dtype).removeprefix("torch.") if self.adapter.KIND == TENSOR else "uint8"
 
     def check_resize(self, height: int, width: int, convention: Convention) -> None:
         """Raise what `resize` would, so that a crop before it is not made in vain."""
@@ -209,6 +221,8 @@ class Picture:
 
     def become(self, form: str, interleaved: bool, tensor_type: Any = None) -> None:
         """Turn into a new CHW tensor or array of the same values."""
+        if form == TENSOR:
+            check_unwatched()
         if self.form == PIL:
             if self.mode not in batch.PLAIN_MODES and self.mode != "P":
                 raise Unfused(f"a mode {self.mode} image holds no plain 8-bit values")
@@ -255,8 +269,8 @@ class Picture:
         return view if type(view) is self.tensor_type else view.as_subclass(self.tensor_type)
 
     def _new_tensor(self) -> Any:
-        torch = sys.modules["torch"]
-        tensors: Any = BY_TYPE.get(torch.Tensor) or adapter_for(torch.empty(0))
+        tensors = tensor_adapter()
+        torch = tensors.torch
         height, width, channels = self.height, self.width, self.source[CHANNELS]
         dtype = self.tail.values.dtype if self.tail else self.owner.dtype if self.adapter is tensors else torch.uint8
         interleaved = self.interleaved and channels > 1

@@ -5,13 +5,14 @@ import itertools
 import random
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from resizefast._engine import native
 from resizefast._fusion import notes
+from resizefast._fusion.equality import same
 from resizefast._fusion.recipes import is_drop_in, recipe_for
 from resizefast._fusion.twin import Twin
 
@@ -29,26 +30,6 @@ def _rewind(states: tuple[Any, ...]) -> None:
     np.random.set_state(states[1])
     if states[2] is not None:
         sys.modules["torch"].set_rng_state(states[2])
-
-
-def _same(ours: Any, theirs: Any) -> bool:
-    if type(ours) is not type(theirs):
-        return False
-    if isinstance(ours, Mapping):
-        return _same(list(ours.items()), list(theirs.items()))
-    if isinstance(ours, list | tuple):
-        return len(ours) == len(theirs) and all(map(_same, ours, theirs))
-    if isinstance(ours, np.ndarray):
-        return (ours.shape, ours.dtype, ours.tobytes()) == (theirs.shape, theirs.dtype, theirs.tobytes())
-    if hasattr(ours, "getpalette"):
-        return _same(*((each.mode, each.size, each.tobytes(), each.getpalette()) for each in (ours, theirs)))
-    if (torch := sys.modules.get("torch")) and isinstance(ours, torch.Tensor):
-        flat = (each.detach().cpu().flatten().clone(memory_format=torch.contiguous_format) for each in (ours, theirs))
-        bits = (each.view(torch.uint8) for each in flat)
-        return (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype) and torch.equal(*bits)
-    if hasattr(ours, "__dict__") and ours != theirs:
-        return _same(vars(ours), vars(theirs))
-    return bool(ours == theirs or (ours != ours and theirs != theirs))
 
 
 def _stock(step: Any) -> Any:
@@ -110,8 +91,8 @@ def report(pipeline: Any, fused: Any, sample: Any) -> str:
         [
             f"{type(pipeline).__name__}, on this sample and its draws:",
             *(lines or ["  no step ran that resizefast can see"]),
-            f"bytes: {'equal' if _same(ours[0], theirs[0]) else 'DIFFERENT (does a step have a state of its own?)'}",
-            f"random generators: {'equal' if _same(ours[1], theirs[1]) else 'DIFFERENT'}",
+            f"bytes: {'equal' if same(ours[0], theirs[0]) else 'DIFFERENT (does a step have a state of its own?)'}",
+            f"random generators: {'equal' if same(ours[1], theirs[1]) else 'DIFFERENT'}",
             f"speed: {before / after:.1f}x ({before * 1e3:.2f} ms to {after * 1e3:.2f} ms, "
             f"{native.isa_name(native.isa)} kernels, without decoding)",
         ]

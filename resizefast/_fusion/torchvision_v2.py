@@ -14,7 +14,7 @@ from resizefast._fusion.picture import PIL, TENSOR, Picture
 from resizefast._fusion.recipes import Container, Step
 
 
-def _step(edit: Callable[[Any, Picture, Any], None], draws: bool = False, **traits: Any) -> Step:
+def _step(edit: Callable[[Any, Picture, Any], Any], draws: bool = False, **traits: Any) -> Step:
     return Step(
         edit,
         (lambda step, images: step.make_params(images)) if draws else None,
@@ -64,9 +64,11 @@ def _to_image(step: Any, picture: Picture, drawn: Any) -> None:
         picture.tensor_type = tv_tensors.Image
 
 
-def _to_pure_tensor(step: Any, picture: Picture, drawn: Any) -> None:
+def _to_pure_tensor(step: Any, picture: Picture, drawn: Any) -> Any:
+    was_mask = picture.is_mask
     if picture.form == TENSOR:
         picture.tensor_type = torch.Tensor
+    return picture.result() if was_mask else None  # later steps would take its labels for pixels
 
 
 def _to_tensor(step: Any, picture: Picture, drawn: Any) -> None:

@@ -7,6 +7,7 @@ Qwen2-VL's, keeps them, and each of the back end's steps that it calls is done b
 import copy
 import functools
 import sys
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -16,14 +17,16 @@ from PIL import Image
 from transformers import ProcessorMixin, image_transforms, image_utils
 from transformers.image_processing_base import BatchFeature
 
-from resizefast._adapters import adapter_for, array
+from resizefast._adapters import array
 from resizefast._fusion import notes, tail, twin
+from resizefast._fusion.equality import same
 from resizefast._fusion.notes import FUSED, Unfused
-from resizefast._fusion.picture import ARRAY, TENSOR, Picture, whole
+from resizefast._fusion.picture import ARRAY, TENSOR, Picture, check_unwatched, tensor_adapter, whole
 from resizefast._fusion.tail import Formula
 from resizefast._ops import batch
 from resizefast._peers import pillow
 
+_KNOWN_RELEASES = (("5", "27"),)
 _BACK_END_STEPS = (
     *("_prepare_image_like_inputs", "_preprocess", "process_image", "convert_to_rgb", "resize", "center_crop"),
     *("rescale", "normalize", "rescale_and_normalize", "_fuse_mean_std_and_rescale_factor"),
@@ -136,7 +139,7 @@ def _stacked(pictures: list[Picture], tensors: bool) -> Any:
     shape = (len(pictures), first.channels, first.height, first.width)
     if any((each.channels, each.height, each.width) != shape[1:] for each in pictures):
         return [each.result() for each in pictures]
-    adapter = adapter_for(sys.modules["torch"].empty(0)) if tensors else array
+    adapter = tensor_adapter() if tensors else array
     target, places, result = batch.create(adapter, shape, first.tail.dtype if first.tail else "uint8", False)
     for index, picture in enumerate(pictures):
         picture.draw(target, places[index : index + 1])
@@ -156,8 +159,8 @@ class _Steps:
     def _attempt(self, step: str, fused: Callable[[], Any], *args: Any, **kwargs: Any) -> Any:
         """Return `fused()`, or else what the back end's method of that name returns."""
         try:
-            if self._form == TENSOR and sys.modules["torch"].compiler.is_compiling():
-                raise Unfused("torch is compiling, and would not see a call into C")
+            if self._form == TENSOR:
+                check_unwatched()
             result = fused()
         except Unfused as reason:
             notes.note(f"{type(self).__name__}.{step}", reason, self._strict and step == "resize")
@@ -200,14 +203,14 @@ class _Steps:
             return self._back_end._preprocess_image_like_inputs(self, images, **kwargs)
         notes.note(type(self).__name__, FUSED)
         kind = kwargs.get("return_tensors")
-        if kind in ("pt", "np") and (kind == "np" or "torch" in sys.modules):
+        if kind in ("pt", "np"):
             return BatchFeature({"pixel_values": _stacked(pictures, kind == "pt")}, kind)
         return BatchFeature({"pixel_values": [picture.result() for picture in pictures]}, kind)
 
     def _picture(self, image: Any, settings: dict[str, Any]) -> Picture:
-        if self._form == TENSOR and sys.modules["torch"].compiler.is_compiling():
-            raise Unfused("torch is compiling")
         get = settings.get
+        if self._form == TENSOR or get("return_tensors") == "pt":
+            check_unwatched()
         picture = _read(image, self._form, get("do_convert_rgb"), get("input_data_format"), get("device"))
         if get("do_resize"):
             _resize(picture, settings["size"], get("resample"))
@@ -294,6 +297,29 @@ def _steps_over(back_end: type) -> type:
     return type(back_end)(steps.__name__, (steps, back_end), {"_back_end": back_end})  # type: ignore[misc]
 
 
+def _is_known() -> bool:
+    return tuple(sys.modules["transformers"].__version__.split(".")[:2]) in _KNOWN_RELEASES
+
+
+def _agree(fused: Any, processor: Any) -> bool:
+    """Try a release whose back ends have not been checked on a few small images."""
+    noise = np.random.default_rng(0)
+    images = [Image.fromarray(noise.integers(0, 256, (*size, 3), np.uint8)) for size in ((37, 61), (83, 41), (47, 47))]
+    try:
+        if all(same(fused([image]), processor([image])) for image in images):
+            return True
+        reason = "its bytes differ"
+    except Exception as error:  # what it calls has changed, or it takes more than images
+        reason = repr(error)
+    warnings.warn(
+        f"resizefast has not been checked against this release of transformers, and its trial of "
+        f"{type(processor).__name__} failed ({reason}); upgrade resizefast",
+        RuntimeWarning,
+        stacklevel=5,
+    )
+    return False
+
+
 def accelerated(processor: Any, strict: bool) -> Any:
     if isinstance(processor, ProcessorMixin):  # a tokenizer with an image or video processor
         result, found = copy.copy(processor), False
@@ -305,5 +331,7 @@ def accelerated(processor: Any, strict: bool) -> Any:
         return result if found else None
     for kind in type(processor).__mro__[1:]:
         if kind.__name__ in ("TorchvisionBackend", "PilBackend") and kind.__module__.startswith("transformers."):
-            return twin.twin_of(processor, strict, after=(_steps_over(kind),))
+            steps = (_steps_over(kind),)
+            trusted = _is_known() or _agree(twin.twin_of(processor, False, after=steps), processor)
+            return twin.twin_of(processor, strict, after=steps) if trusted else None
     return None

@@ -10,11 +10,11 @@ from resizefast._adapters import BY_TYPE, adapter_for, array
 from resizefast._adapters.base import Adapter
 from resizefast._engine import pool, resample
 from resizefast._engine.resample import ALPHA, MIRROR, NO_RESIZE, Plan
-from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH, View, cropped, is_dense_interleaved, moved
+from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH, View, cropped, moved
 from resizefast._ops import arguments, batch, canvas, framing, normalise, preprocess_handover
 from resizefast._ops.arguments import SizeLike
 from resizefast._ops.canvas import Part
-from resizefast._ops.method import Method, method_for
+from resizefast._ops.method import Method, has_wide_pixels, method_for
 from resizefast._peers import pillow
 
 # One image's source, plan, flags and part, and what keeps its memory alive.
@@ -113,7 +113,6 @@ def preprocess(
     flips = framing.flips(hflip, count) or [False] if hflip is not False else [False] * len(sources)
 
     alpha = kind == "PIL image" and first.mode in batch.ALPHA_MODES
-    last = layout == "HWC" if layout else kind != "tensor"
     jobs: list[_Job] = []
     index = rows = columns = 0
     try:
@@ -132,7 +131,7 @@ def preprocess(
             weighs = alpha and (new_height != height or new_width != width)
             mirror = MIRROR if flips[index] else 0
             if convention := method.convention:
-                wide_pixels = channels > 3 and (last or (kind == "tensor" and is_dense_interleaved(view)))
+                wide_pixels = channels > 3 and has_wide_pixels(kind, first, layout, (view, offsets, owner))
                 plan = convention.plan(height, width, new_height, new_width, wide_pixels)
                 for offset in offsets:
                     jobs.append((moved(view, offset), plan, mirror | ALPHA if weighs else mirror, part, owner))

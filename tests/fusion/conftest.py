@@ -10,6 +10,7 @@ from PIL import Image
 
 import resizefast as rf
 from resizefast._fusion import notes
+from tests.support.images import noise
 
 
 def memory_order(strides, shape):
@@ -78,11 +79,6 @@ def compare():
     return Comparison()
 
 
-@pytest.fixture(scope="session")
-def noise():
-    return lambda *shape, seed=0: np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
-
-
 @pytest.fixture
-def photo(noise):
+def photo():
     return Image.fromarray(noise(75, 100, 3))

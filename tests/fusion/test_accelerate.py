@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from torch._subclasses import FakeTensorMode
 from torch.utils.data import DataLoader
 from torchvision import datasets, models
 from torchvision import transforms as v1
 from torchvision.transforms import v2
 
 import resizefast as rf
+from tests.support.images import noise
 
 
 def v1_pipeline():
@@ -26,7 +28,7 @@ def v2_pipeline():
 
 
 @pytest.fixture
-def pixels(noise):
+def pixels():
     return torch.from_numpy(noise(3, 40, 50))
 
 
@@ -135,6 +137,13 @@ def test_torch_records_the_original(runs, pixels):
     scriptable = torch.nn.Sequential(v1.Resize([9, 11]), v1.ConvertImageDtype(torch.float32))
     assert torch.equal(torch.jit.script(rf.accelerate(scriptable))(other), scriptable(other))
     assert not runs
+
+
+def test_no_kernel_writes_to_a_fake_tensor(runs, photo):
+    fused = rf.accelerate(v1.Compose([v1.CenterCrop(8), v1.ToTensor()]))
+    with FakeTensorMode(allow_non_fake_inputs=True):
+        assert fused(photo).shape == (3, 8, 8)
+    assert "convert" not in runs.take()
 
 
 class Mine(v1.Resize):

@@ -12,6 +12,9 @@ from torchvision import models, tv_tensors
 from torchvision import transforms as v1
 from torchvision.transforms import InterpolationMode, v2
 
+import resizefast as rf
+from tests.support.images import noise
+
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
@@ -122,7 +125,7 @@ def test_v2_on_tensors(compare, image, wrap, steps, tail):
     compare(v2.Compose([v2.Identity(), *steps, *tail]), image, may_fail=True)
 
 
-def detection_sample(noise, kind=tv_tensors.Image, dtype=torch.uint8, count=(5,)):
+def detection_sample(kind=tv_tensors.Image, dtype=torch.uint8, count=(5,)):
     pixels = noise(40, 52, 3)
     image = (
         Image.fromarray(pixels) if kind is Image.Image else torch.from_numpy(pixels).permute(2, 0, 1).as_subclass(kind)
@@ -145,8 +148,8 @@ def detection_sample(noise, kind=tv_tensors.Image, dtype=torch.uint8, count=(5,)
     steps=geometry(v2),
     tail=tails(v2),
 )
-def test_masks_boxes_and_keypoints_follow_their_image(compare, noise, kind, dtype, count, spread, steps, tail):
-    sample = detection_sample(noise, kind, dtype, count)
+def test_masks_boxes_and_keypoints_follow_their_image(compare, kind, dtype, count, spread, steps, tail):
+    sample = detection_sample(kind, dtype, count)
     compare(v2.Compose([v2.Identity(), *steps, *tail]), *(sample if spread else [sample]), may_fail=True)
 
 
@@ -165,9 +168,9 @@ def test_the_usual_pipelines_are_one_run(compare, isa, runs, photo, T, as_tensor
     assert {"across", "convert"} <= runs.take()
 
 
-def test_a_detection_sample_is_one_run_for_the_image_and_one_for_its_masks(compare, noise, runs):
+def test_a_detection_sample_is_one_run_for_the_image_and_one_for_its_masks(compare, runs):
     pipeline = v2.Compose([v2.RandomShortestSize([30, 60]), v2.RandomHorizontalFlip(), *usual(v2, True).transforms[2:]])
-    assert compare(pipeline, *detection_sample(noise, dtype=torch.int64), seeds=range(6)) == set()
+    assert compare(pipeline, *detection_sample(dtype=torch.int64), seeds=range(6)) == set()
     assert len(runs) == 12
 
 
@@ -181,7 +184,7 @@ def test_geometry_and_the_tail_fuse_alone_around_a_barrier(compare, runs, photo)
 
 @pytest.mark.parametrize("T", [v1, v2])
 @pytest.mark.parametrize("shape", [(9, 11), (9, 11, 3)])
-def test_the_tail_takes_arrays(compare, runs, noise, T, shape):
+def test_the_tail_takes_arrays(compare, runs, T, shape):
     assert compare(T.Compose([*usual(T, False).transforms[2:-1], T.Normalize([0.4], [0.3])]), noise(*shape)) == set()
     assert len(runs) == 1
 
@@ -196,3 +199,35 @@ def test_presets(compare, runs, photo, weights):
 def test_sequential(compare, runs, photo):
     assert compare(torch.nn.Sequential(*usual(v2, True).transforms), photo) == set()
     assert len(runs) == 1
+
+
+@pytest.mark.parametrize("dtype", [torch.bool, torch.int8, torch.int64])
+def test_a_mask_made_plain_is_not_taken_for_bytes(compare, dtype):
+    mask = tv_tensors.Mask(torch.from_numpy(noise(1, 20, 30)).to(dtype))
+    for last in (v2.ToDtype(torch.float32), v2.Resize(7)):
+        compare(v2.Compose([v2.Resize(12), v2.ToPureTensor(), last]), mask)
+
+
+def test_nearest_ties_follow_the_order_in_memory(compare):
+    """torch breaks them differently for dense channels-last tensors of over three channels."""
+    images = torch.from_numpy(noise(3, 3, 14, 60, 4)).movedim(-1, -3)
+    last = v2.Resize((35, 145), "nearest-exact")
+    for first in ([], [v2.CenterCrop((14, 58))], [v2.Resize((14, 62)), v2.CenterCrop((14, 58)), v2.Identity()]):
+        for image in (
+            images[0, 0],
+            images[0],
+            images[:2, :2],
+            images[..., :58].clone(),
+            tv_tensors.Mask(images[0].int()),
+        ):
+            compare(v2.Compose([*first, last]), image)
+
+
+def test_our_own_compose_fuses(compare, runs, photo):
+    for theirs, ours in ((v1, rf.transforms), (v2, rf.transforms.v2)):
+        stock = usual(theirs, True)
+        own = ours.Compose([ours.RandomResizedCrop(56), *stock.transforms[1:]])
+        for fused in (own, rf.accelerate(own, strict=True)):
+            assert compare(stock, photo, fused=fused) == set()
+            assert len(runs) == 1
+            runs.clear()

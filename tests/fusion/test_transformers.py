@@ -10,6 +10,8 @@ import transformers
 from PIL import Image
 
 import resizefast as rf
+from resizefast._fusion import transformers as recogniser
+from tests.support.images import noise
 
 
 def both(*models):
@@ -27,7 +29,7 @@ def make(name):
 
 @pytest.mark.parametrize("name", WHOLE)
 @pytest.mark.parametrize("kind", ["pt", "np", None])
-def test_each_image_is_one_run(compare, isa, runs, noise, name, kind):
+def test_each_image_is_one_run(compare, isa, runs, name, kind):
     images = [Image.fromarray(noise(75, 100, 3)), noise(301, 90, 3), torch.from_numpy(noise(3, 50, 61))]
     assert compare(make(name), images, return_tensors=kind) == set()
     assert len(runs) == 3
@@ -35,7 +37,7 @@ def test_each_image_is_one_run(compare, isa, runs, noise, name, kind):
 
 
 @pytest.mark.parametrize("name", STEP_BY_STEP)
-def test_processors_with_steps_of_their_own_keep_them(compare, runs, noise, name):
+def test_processors_with_steps_of_their_own_keep_them(compare, runs, name):
     images = [Image.fromarray(noise(75, 100, 3)), Image.fromarray(noise(131, 90, 3))]
     assert compare(make(name), images, return_tensors="pt") == set()
     assert len(runs) == 6
@@ -47,7 +49,7 @@ def test_annotations_follow_their_image(compare, photo, name):
     assert compare(make(name), photo, annotations=boxes, return_tensors="pt") == set()
 
 
-def test_videos(compare, runs, noise):
+def test_videos(compare, runs):
     compare(transformers.Qwen2VLVideoProcessor(), [noise(4, 60, 90, 3)], return_tensors="pt")
     assert {"across", "convert"} <= runs.take()
 
@@ -73,7 +75,7 @@ OVERRIDES = [
 
 @pytest.mark.parametrize("name", both("CLIP", "Detr"))
 @pytest.mark.parametrize("options", OVERRIDES, ids=str)
-def test_overrides_on_every_kind_of_image(compare, noise, photo, name, options):
+def test_overrides_on_every_kind_of_image(compare, photo, name, options):
     see_through = photo.copy()
     see_through.info["transparency"] = photo.getpixel((0, 0))
     pil_images = [photo, see_through, Image.fromarray(noise(40, 50, 4)), *map(photo.convert, ("L", "LA", "P", "F"))]
@@ -119,3 +121,14 @@ def test_strict_names_the_resize(photo, name):
     fused([photo, photo.convert("L")], do_convert_rgb=True)
     with pytest.raises(RuntimeError, match=rf"{name}\.resize.*float32"):
         fused(np.zeros((9, 9, 3), np.float32))
+
+
+def test_an_unknown_release_is_tried_first(compare, monkeypatch, photo):
+    monkeypatch.setattr(recogniser, "_KNOWN_RELEASES", ())
+    processor = transformers.CLIPImageProcessor()
+    fused = rf.accelerate(processor)
+    assert isinstance(fused, recogniser.twin.Twin)
+    compare(processor, photo, fused=fused)
+    monkeypatch.setattr(type(processor).__base__, "center_crop", lambda self, image, size: image[..., :224, :224])
+    with pytest.warns(UserWarning, match="returned as it is"), pytest.warns(RuntimeWarning, match="bytes differ"):
+        assert rf.accelerate(processor) is processor

@@ -17,14 +17,11 @@ from torchvision.transforms.v2 import functional as v2
 import resizefast as rf
 from resizefast._ops import method, normalise
 from resizefast._peers import pillow
+from tests.support.images import noise
 
 MEAN, STD = (0.485, 0.456, 0.406, 0.5, 0.1), (0.229, 0.224, 0.225, 0.25, 0.9)
 IMAGENET = {"mean": MEAN[:3], "std": STD[:3]}
 sides = st.integers(2, 90)
-
-
-def noise(*shape, seed=0):
-    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
 
 
 def as_pil(pixels, mode):
