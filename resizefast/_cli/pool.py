@@ -9,6 +9,7 @@ import math
 import multiprocessing
 import os
 import signal
+from collections.abc import Iterator
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,10 @@ class Pool:
         self._busy: dict[Any, Batch] = {}
 
     def submit(self, batch: Batch) -> None:
-        pipe = self._idle.pop() if self._idle else self._start_worker()
+        if not self._idle:
+            with _interrupts_deferred():
+                self._idle.append(self._start_worker())
+        pipe = self._idle.pop()
         self._busy[pipe] = batch
         with contextlib.suppress(OSError):  # `collect` notices a dead worker
             pipe.send(batch)
@@ -75,6 +79,23 @@ class Pool:
         process.kill()  # safe at any moment: unfinished files are in the staging folder
         process.join()
         pipe.close()
+
+
+@contextlib.contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Python discards a KeyboardInterrupt that is raised in one of the hooks around `fork`."""
+    arrived: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: arrived.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if arrived:
+        signal.raise_signal(arrived[0])
 
 
 def _serve(job: Job, pipe: Any) -> None:

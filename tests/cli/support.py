@@ -19,6 +19,10 @@ RECORD = ".resizefast.json"
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
+def command_after(preamble):
+    return [sys.executable, "-Bc", f"import sys\n{preamble}\nfrom resizefast._cli import main\nsys.exit(main())"]
+
+
 def start(*arguments, command=COMMAND, **options):
     options = {"env": ENVIRONMENT, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     return subprocess.Popen([*command, *map(str, arguments)], encoding="utf-8", start_new_session=True, **options)

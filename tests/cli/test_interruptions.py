@@ -12,6 +12,7 @@ from tests.cli.support import (
     OTHER_FILES,
     RECORD,
     can_run,
+    command_after,
     contents,
     counts,
     descendants,
@@ -49,6 +50,15 @@ def test_an_interrupted_run_leaves_whole_files_only_and_resumes(data_set, target
     assert contents(target) == data_set.expected
 
 
+def test_an_interrupt_is_not_lost_while_a_worker_is_forked(data_set, target):
+    command = command_after(
+        "import multiprocessing, os, signal; multiprocessing.set_start_method('fork');"
+        "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))"
+    )
+    assert run(data_set.source, target, "--size", 24, command=command).returncode == 130
+    assert contents(target).keys() == {RECORD}
+
+
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_a_killed_run_leaves_no_worker_and_resumes(data_set, target, send):
     process = caught_in_the_middle(data_set, target)
@@ -75,13 +85,12 @@ def test_a_file_that_kills_its_worker_while_it_is_written_fails_alone(source, ta
         noise(height=8, width=8).save(source / f"{index}.png")
     noise(height=200, width=200).save(source / "large.png")
     # Past this limit the kernel cuts the write short, and then kills the writer.
-    script = (
-        "import multiprocessing, resource, signal, sys; from resizefast._cli import main;"
+    command = command_after(
+        "import multiprocessing, resource, signal;"
         "multiprocessing.set_start_method('fork'); signal.signal(signal.SIGXFSZ, signal.SIG_DFL);"
-        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000));"
-        "sys.exit(main())"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))"
     )
-    result = run(source, target, "--size", 100, "--no-enlarge", "--jobs", 2, command=[sys.executable, "-Bc", script])
+    result = run(source, target, "--size", 100, "--no-enlarge", "--jobs", 2, command=command)
     assert (result.returncode, counts(result)) == (1, (60, 0, 0, 1))
     assert "large.png: its workers keep dying" in result.stderr
     assert contents(target).keys() == {RECORD, *(f"{index}.png" for index in range(60))}

@@ -16,6 +16,7 @@ from tests.cli.support import (
     ENVIRONMENT,
     ROOT,
     can_run,
+    command_after,
     contents,
     counts,
     descendants,
@@ -113,10 +114,8 @@ def test_storage_that_the_workers_cannot_see_stops_the_run(cluster, data_set, tm
 
 
 def test_nodes_with_another_pillow_stop_the_run(cluster, data_set, target):
-    script = "import PIL.Image, sys; PIL.__version__ = '99.0'; from resizefast._cli import main; sys.exit(main())"
-    result = run(
-        data_set.source, target, "--size", 24, "--ray", ADDRESS, **cluster.inside(sys.executable, "-c", script)
-    )
+    command = command_after("import PIL.Image; PIL.__version__ = '99.0'")
+    result = run(data_set.source, target, "--size", 24, "--ray", ADDRESS, **cluster.inside(*command))
     assert result.returncode == 1 and "Pillow 99.0, so its pixels may differ" in result.stderr
 
 

@@ -12,7 +12,19 @@ import resizefast as rf
 from resizefast._cli.job import Status
 from resizefast._cli.pool import usable_cores
 from resizefast._cli.tree import Tree
-from tests.cli.support import BAD_FILES, GOOD_FILES, OTHER_FILES, RECORD, contents, counts, finish, noise, run, start
+from tests.cli.support import (
+    BAD_FILES,
+    GOOD_FILES,
+    OTHER_FILES,
+    RECORD,
+    command_after,
+    contents,
+    counts,
+    finish,
+    noise,
+    run,
+    start,
+)
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or a pseudo-terminal")
 
@@ -20,10 +32,6 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or a p
 def size_of(path):
     with Image.open(path) as image:
         return image.size
-
-
-def python(preamble):
-    return [sys.executable, "-c", f"import sys\n{preamble}\nfrom resizefast._cli import main\nsys.exit(main())"]
 
 
 def test_a_mixed_tree_is_mirrored(data_set):
@@ -45,7 +53,7 @@ def test_a_mixed_tree_is_mirrored(data_set):
 
 
 def test_spawned_workers_write_the_same(data_set, target):
-    command = python("import multiprocessing; multiprocessing.set_start_method('spawn')")
+    command = command_after("import multiprocessing; multiprocessing.set_start_method('spawn')")
     run(data_set.source, target, "--size", 24, "--jobs", 3, command=command)
     assert contents(target) == data_set.expected
 
@@ -251,7 +259,7 @@ def test_bad_usage_writes_nothing(tmp_path, arguments, message):
 
 @pytest.mark.parametrize(("module", "extra", "flags"), [("PIL", "cli", ()), ("ray", "ray", ("--ray", "auto"))])
 def test_a_missing_extra_is_named(source, target, module, extra, flags):
-    result = run(source, target, "--size", 24, *flags, command=python(f"sys.modules['{module}'] = None"))
+    result = run(source, target, "--size", 24, *flags, command=command_after(f"sys.modules['{module}'] = None"))
     assert result.returncode == 2 and f"'{extra}' extra" in result.stderr
 
 
@@ -291,7 +299,7 @@ def test_a_containers_quota_limits_the_cores(tmp_path):
 @pytest.mark.parametrize("flags", [(), ("--format", "ppm")])
 def test_memory_is_flat_from_1000_to_10000_files(tmp_path, flags):
     # The parent's ru_maxrss would start from that of the test process.
-    command = python(
+    command = command_after(
         "import atexit, re, resource\n"
         "atexit.register(lambda: print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1],"
         " resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr))"
