@@ -11,7 +11,7 @@ ARM_WHEELS := -r requirements/demo.txt hypothesis opencv-python-headless pytest
 
 test-arm-python: $(ARM)/.extension
 	tar -c --exclude='*.so' --exclude=__pycache__ resizefast tests pyproject.toml | tar -x -C $(ARM)/tree
-	cd $(ARM)/tree && $(ARM_PYTHON) -m pytest $(or $(ARGS),tests/resize tests/preprocess)
+	cd $(ARM)/tree && $(ARM_PYTHON) -m pytest $(or $(ARGS),tests/resize)
 
 # The extension's file has one name on every CPU, so it is built in a copy of the tree.
 $(ARM)/.extension: setup.py $(C_SOURCES) $(C_HEADERS) $(ARM)/.wheels

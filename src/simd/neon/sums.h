@@ -32,8 +32,9 @@ INLINE words load_bytes(const uint8_t *from, int index) {
     return widen(vld1q_u8(from + 16 * index));
 }
 
+/* The loops within a tap ask for no unrolling: gcc 12 would pass the request on to the loop over taps. */
 INLINE void add_products(sums *s, words pixels, int16x8_t low, int16x8_t high, bool first, bool wide) {
-    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 2; i++) {
         const int16x8_t p = pixels.half[i];
         int32x4_t *sum = s->low + 2 * i;
         sum[0] = first ? vmull_s16(vget_low_s16(p), vget_low_s16(low))
@@ -87,7 +88,7 @@ INLINE const uint8_t *one_address(const void *address) {
     do {                                                                                                               \
         const uint8_t *tap = one_address(TAP);                                                                         \
         const int16x8_t low = vld1q_dup_s16((window).low + t), high = (wide) ? vld1q_dup_s16((window).high + t) : low; \
-        RF_UNROLLED_FOR (int i = 0; i < (count); i++) add_products(all + i, LOAD(tap, i), low, high, first, wide);     \
+        for (int i = 0; i < (count); i++) add_products(all + i, LOAD(tap, i), low, high, first, wide);     \
     } while (0)
 
 #endif
