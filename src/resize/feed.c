@@ -66,8 +66,7 @@ static void filter_staged(const rf_feed *feed, const int *wanted, int count, ptr
     }
 }
 
-void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, const uint8_t **rows) {
-    const int strip = feed->reader.tile->kernels->strip_rows;
+void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, int strip, const uint8_t **rows) {
     if (!feed->slot_bytes) {
         rf_view columns = feed->reader.tile->source;
         columns.origin += feed->left * columns.pixel_stride + feed->reader.lowest_channel;

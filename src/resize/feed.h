@@ -20,8 +20,8 @@ typedef struct {
 
 void rf_feed_init(rf_feed *feed, rf_tile *tile, const rf_axis *down);
 
-/* `wanted` lists the rows of this strip, of which `count` matter, and then the first of the next. */
-void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, const uint8_t **rows);
+/* `wanted` lists the `strip` rows of this strip, of which `count` matter, and then the first of the next. */
+void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, int strip, const uint8_t **rows);
 
 /* Row y of a vertical pass whose source is read in place, with its planes `plane_pitch` apart. */
 void rf_feed_row(const rf_feed *feed, int y, uint8_t *to, ptrdiff_t plane_pitch);

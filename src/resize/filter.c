@@ -27,10 +27,6 @@ static row_track track_rows(const rf_axis *axis, int top, int height, int group_
     return track;
 }
 
-static inline int position_of_window(const row_track *track, int y) {
-    return track->span ? y * track->span : rf_start(track->axis, track->top + y) - track->origin;
-}
-
 static inline void list_rows(const row_track *track, int position, int count, int *rows) {
     const int first = track->first_row, last = track->last_row;
     if (!track->span) {
@@ -41,16 +37,17 @@ static inline void list_rows(const row_track *track, int position, int count, in
         rows[i] = y < track->height ? RF_MIN(rf_start(track->axis, track->top + y) + tap, last) : last;
         if (++tap == track->span) y++, tap = 0;
     }
+    rows[count - 1] = rows[0]; /* a prefetch that guessed at even spacing would mostly fetch unwanted rows */
 }
 
 static void run_strip(const rf_feed *feed, const rf_across *job, const row_track *track, int position,
                       uint8_t *const *groups) {
     const rf_kernels *kernels = feed->reader.tile->kernels;
-    const int count = RF_MIN(kernels->strip_rows, track->positions - position);
+    const int count = RF_MIN(job->strip_rows, track->positions - position);
     int wanted[RF_MOST_STRIP_ROWS + 1];
     const uint8_t *rows[RF_MOST_STRIP_ROWS + 1];
-    list_rows(track, position, kernels->strip_rows + 1, wanted);
-    rf_feed_strip(feed, wanted, count, rows);
+    list_rows(track, position, job->strip_rows + 1, wanted);
+    rf_feed_strip(feed, wanted, count, job->strip_rows, rows);
     kernels->across(job, rows, count, groups);
 }
 
@@ -60,11 +57,19 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     const int width = (int)tile->target.width, height = (int)tile->target.height, planes = writer->planes;
     const int values = width * (int)tile->target.channels / planes, plane_values = RF_ROUND_UP(values, 16);
     rf_across job = {
-        tile->across, tile->left, width, feed->layout, feed->left, feed->readable, planes > 1 ? plane_values : 0, NULL};
+        .axis = tile->across,
+        .first = tile->left,
+        .count = width,
+        .source = feed->layout,
+        .origin = feed->left,
+        .readable = feed->readable,
+        .plane_values = planes > 1 ? plane_values : 0,
+        .strip_rows = kernels->strip_rows,
+    };
     if (kernels->plan_across) kernels->plan_across(&job, &tile->arena);
 
     /* The ring's pointers are listed twice over, so that any run of them is contiguous. */
-    const int pairing = kernels->group_rows - 1, strip_groups = kernels->strip_rows >> pairing;
+    const int pairing = kernels->group_rows - 1, strip_groups = job.strip_rows >> pairing;
     const int ring_size = ((down->taps + 2 * pairing) >> pairing) + strip_groups - 1;
     const size_t pitch = (size_t)planes * plane_values * kernels->value_bytes;
     uint8_t **ring = rf_take(&tile->arena, 2 * (size_t)ring_size * sizeof *ring);
@@ -74,21 +79,32 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN;
 
     const row_track track = track_rows(down, tile->top, height, kernels->group_rows);
-    const bool spread = tile->target.padded;
-    for (int y = 0, made = 0, next = 0; y < height; y++) {
-        const int position = position_of_window(&track, y), first = position >> pairing;
-        const rf_window window = rf_window_of(down, tile->top + y, position & pairing);
-        for (; made << pairing < (first << pairing) + window.taps; made += strip_groups) {
-            run_strip(feed, &job, &track, made << pairing, ring + next);
-            next += strip_groups - (next + strip_groups >= ring_size ? ring_size : 0);
+    rf_down pass = {
+        .axis = down,
+        .y = tile->top,
+        .ready = ring_size << pairing,
+        .span = track.span,
+        .origin = (track.span ? tile->top * track.span : track.origin) - (ring_size << pairing),
+        .target = rf_writer_rows(writer),
+        .top = tile->top,
+        .planes = planes,
+        .values = (size_t)values,
+        .plane_values = (size_t)plane_values,
+        .spread = tile->target.padded,
+    };
+    const int end = tile->top + height;
+    for (int position = 0, next = 0; pass.y < end; position += job.strip_rows) {
+        run_strip(feed, &job, &track, position, ring + next);
+        next += strip_groups - (next + strip_groups >= ring_size ? ring_size : 0);
+        pass.groups = (const uint8_t *const *)ring + next;
+        pass.origin += job.strip_rows;
+        /* The writer's buffer holds one row; the target itself can take them all. */
+        for (int y = pass.y; y < end; y++) {
+            pass.end = writer->stages ? y + 1 : end;
+            kernels->down(&pass);
+            if (!writer->stages || pass.y == y) break;
+            rf_end_row(writer, y - tile->top);
         }
-        const int oldest = next - (made - first);
-        const uint8_t *const *from = (const uint8_t *const *)ring + oldest + (oldest < 0 ? ring_size : 0);
-        uint8_t *to = rf_begin_row(writer, y);
-        for (int p = 0; p < planes; p++)
-            kernels->down(to + p * writer->plane_pitch, from, (size_t)p * plane_values, (size_t)values, &window,
-                          spread);
-        rf_end_row(writer, y);
     }
 }
 

@@ -25,6 +25,12 @@ static inline uint8_t *rf_begin_row(const rf_writer *writer, int y) {
     return writer->stages ? writer->buffers[0] : rf_row(&writer->tile->target, y);
 }
 
+/* The rows that rf_begin_row gives. */
+static inline rf_view rf_writer_rows(const rf_writer *writer) {
+    if (!writer->stages) return writer->tile->target;
+    return (rf_view){.origin = (intptr_t)writer->buffers[0], .channel_stride = writer->plane_pitch};
+}
+
 static inline void rf_end_row(const rf_writer *writer, int y) {
     if (writer->stages) rf_writer_flush(writer, y);
 }

@@ -13,8 +13,5 @@ const rf_kernels *rf_kernels_for(rf_isa isa) {
         [RF_NEON] = &rf_kernels_neon,
 #endif
     };
-#if RF_HAS_X86
-    if (isa == RF_AVX512 && rf_cpu_has_vbmi()) return &rf_kernels_avx512_vbmi;
-#endif
     return sets[isa];
 }

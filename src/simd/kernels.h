@@ -40,8 +40,40 @@ typedef struct {
     int origin;         /* the source pixel that row pointers point at */
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
-    void *plan; /* the set's own */
+    int strip_rows; /* the set's, unless its plan asks for fewer */
+    void *plan;     /* the set's own */
 } rf_across;
+
+/* The vertical pass over groups, for outputs [y, end) of an axis, as far as their rows are ready. */
+typedef struct {
+    const rf_axis *axis;
+    int y, end;
+    /* groups[0] begins with row 0, and `ready` rows are there. Window y begins at row
+     * start[y] - origin or, with a span, at y * span - origin. */
+    const uint8_t *const *groups;
+    int ready, span, origin;
+    rf_view target; /* output y goes to its row y - top, and planes lie `channel_stride` apart */
+    int top, planes;
+    size_t values, plane_values; /* in each plane; 256 bytes past them may be read */
+    bool spread;                 /* a zero byte follows every third result */
+} rf_down;
+
+typedef struct {
+    uint8_t *to;
+    const uint8_t *const *groups;
+    rf_window window;
+} rf_down_row;
+
+/* Moves on to the next output, unless the job must stop there. */
+static inline bool rf_next_row(rf_down *job, int group_rows, rf_down_row *row) {
+    if (job->y == job->end) return false;
+    const unsigned first = (unsigned)((job->span ? job->y * job->span : rf_start(job->axis, job->y)) - job->origin);
+    if ((int)first + rf_count(job->axis, job->y) > job->ready) return false;
+    row->to = rf_row(&job->target, job->y - job->top);
+    row->groups = job->groups + first / (unsigned)group_rows;
+    row->window = rf_window_of(job->axis, job->y++, (int)(first % (unsigned)group_rows));
+    return true;
+}
 
 /* Copies  to[k] = from[mask[k]]  for k < length. */
 typedef struct {
@@ -84,9 +116,8 @@ typedef struct {
      * next strip, which is worth a prefetch; `groups` holds enough for a whole strip. */
     void (*across)(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups);
 
-    /* Filters values [at, at + n) of the groups that a window covers; `at` is a multiple of 16, and
-     * 256 bytes past them may be read. With `spread`, a zero byte follows every third result. */
-    void (*down)(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window, bool spread);
+    /* Advances the job's y. */
+    void (*down)(rf_down *job);
 
     /* Filters bytes [at, at + n) of plain rows. `rows` has one readable row more than the window. */
     void (*down_first)(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, const rf_window *window);
@@ -101,7 +132,7 @@ typedef struct {
 /* NULL for a set that this build lacks. */
 const rf_kernels *rf_kernels_for(rf_isa isa);
 
-extern const rf_kernels rf_kernels_scalar, rf_kernels_avx2, rf_kernels_avx512, rf_kernels_avx512_vbmi, rf_kernels_neon;
+extern const rf_kernels rf_kernels_scalar, rf_kernels_avx2, rf_kernels_avx512, rf_kernels_neon;
 
 static inline void rf_shuffle_exactly(const rf_shuffle *shuffle, int first, uint8_t *to, const uint8_t *from) {
     for (const rf_shuffle_step *step = shuffle->steps + first; step < shuffle->steps + shuffle->count; step++)

@@ -42,11 +42,15 @@ static void down_first(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, si
     }
 }
 
-static void down(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window, bool spread) {
-    down_first(to, groups, (ptrdiff_t)at, n, window);
-    for (size_t x = spread ? n / 3 : 0; x-- > 0;) {
-        uint8_t pixel[4] = {to[3 * x], to[3 * x + 1], to[3 * x + 2], 0};
-        memcpy(to + 4 * x, pixel, sizeof pixel);
+static void down(rf_down *job) {
+    for (rf_down_row row; rf_next_row(job, 1, &row);) {
+        for (int p = 0; p < job->planes; p++)
+            down_first(row.to + p * job->target.channel_stride, row.groups, (ptrdiff_t)(p * job->plane_values),
+                       job->values, &row.window);
+        for (size_t x = job->spread ? job->values / 3 : 0; x-- > 0;) {
+            uint8_t pixel[4] = {row.to[3 * x], row.to[3 * x + 1], row.to[3 * x + 2], 0};
+            memcpy(row.to + 4 * x, pixel, sizeof pixel);
+        }
     }
 }
 

@@ -102,10 +102,9 @@ static TARGET void plan_columns(rf_across *job, rf_arena *arena) {
 }
 
 /* One block of every row, to the first `quads` runs of four pixels: of as many channels or, `along`, of one. */
-INLINE void transpose_block(vec *to, ptrdiff_t channels, const uint8_t *const *rows, ptrdiff_t at, vec gather,
-                            int quads, bool along) {
+INLINE void transpose_lanes(vec *to, ptrdiff_t channels, const vec *lanes, vec gather, int quads, bool along) {
     vec r[4];
-    RF_UNROLLED_FOR (int i = 0; i < 4; i++) r[i] = V(shuffle_epi8)(v_load_lanes(rows + i, at), gather);
+    RF_UNROLLED_FOR (int i = 0; i < 4; i++) r[i] = V(shuffle_epi8)(lanes[i], gather);
     vec front02 = V(unpacklo_epi32)(r[0], r[2]), front13 = V(unpacklo_epi32)(r[1], r[3]);
     vec back02 = V(unpackhi_epi32)(r[0], r[2]), back13 = V(unpackhi_epi32)(r[1], r[3]);
     vec quad[4] = {V(unpacklo_epi64)(front02, front13), V(unpackhi_epi64)(front02, front13),
@@ -115,6 +114,13 @@ INLINE void transpose_block(vec *to, ptrdiff_t channels, const uint8_t *const *r
         pair[0] = V_BITS (and)(quad[i], V(set1_epi16)(255));
         pair[channels] = V(srli_epi16)(quad[i], 8);
     }
+}
+
+INLINE void transpose_block(vec *to, ptrdiff_t channels, const uint8_t *const *rows, ptrdiff_t at, vec gather,
+                            int quads, bool along) {
+    vec lanes[4];
+    RF_UNROLLED_FOR (int i = 0; i < 4; i++) lanes[i] = v_load_lanes(rows + i, at);
+    transpose_lanes(to, channels, lanes, gather, quads, along);
 }
 
 /* A block that would cross an end of the row is loaded from inside it, and the mask makes up for
@@ -135,20 +141,22 @@ INLINE void transpose_blocks(const rf_across *job, const uint8_t *const *strip, 
         }
         return;
     }
-    const ptrdiff_t stop = plan->origin * step + end * block_bytes, stop_inside = RF_MIN(stop, last + 1);
-    for (ptrdiff_t at = plan->origin * step + block * block_bytes; at < stop;) {
-        if (at < 0 || at > last) {
-            const ptrdiff_t inside = RF_CLAMP(at, 0, last);
-            transpose_block(to, channels, rows, inside, V(add_epi8)(gather, V(set1_epi8)((char)(at - inside))), quads,
-                            along);
-            at += block_bytes, to += advance;
-            continue;
+    const ptrdiff_t stop = plan->origin * step + end * block_bytes;
+    const ptrdiff_t stop_twice = RF_MIN(stop - block_bytes, last - RF_BLOCK + 1);
+    const uintptr_t ahead = (uintptr_t)(strip[STRIP] + plane);
+    for (ptrdiff_t at = plan->origin * step + block * block_bytes; at < stop; at += block_bytes, to += advance) {
+        for (; at >= 0 && at < stop_twice; at += 2 * block_bytes, to += 2 * advance) {
+            vec lanes[2][4];
+            prefetch_lines(ahead + (uintptr_t)at * STRIP, STRIP / 2);
+            RF_UNROLLED_FOR (int i = 0; i < 4; i++)
+                v_load_lanes_twice(lanes[0] + i, lanes[1] + i, rows + i, at, (int)block_bytes);
+            RF_UNROLLED_FOR (int i = 0; i < 2; i++)
+                transpose_lanes(to + i * advance, channels, lanes[i], gather, quads, along);
         }
-        const uintptr_t ahead = (uintptr_t)(strip[STRIP] + plane);
-        for (; at < stop_inside; at += block_bytes, to += advance) {
-            prefetch_lines(ahead + (uintptr_t)at * STRIP, STRIP / 4);
-            transpose_block(to, channels, rows, at, gather, quads, along);
-        }
+        if (at >= stop) break;
+        const ptrdiff_t inside = RF_CLAMP(at, 0, last);
+        transpose_block(to, channels, rows, inside, V(add_epi8)(gather, V(set1_epi8)((char)(at - inside))), quads,
+                        along);
     }
 }
 

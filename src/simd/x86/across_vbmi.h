@@ -15,7 +15,13 @@
 #endif
 #define VBMI_INLINE static inline __attribute__((always_inline)) VBMI
 
-enum { PERMUTED_STRIP = 8, ROWS_AT_ONCE = 4, MOST_HELD_RUNS = 3, LARGEST_TWO_LIMBS = 127 * 256 + 127 };
+enum {
+    SHORT_STRIP = 8,
+    TABLE_BUDGET = 16 << 10,
+    ROWS_AT_ONCE = 4,
+    MOST_HELD_RUNS = 3,
+    LARGEST_TWO_LIMBS = 127 * 256 + 127
+};
 
 typedef struct {
     int32_t from, to; /* byte offsets of the first load and the first store */
@@ -25,10 +31,11 @@ typedef struct {
 
 typedef struct {
     int split, limbs;
-    int runs;        /* of 4 * split taps, in every window */
-    bool one_load;   /* serves all runs of a step */
-    int most_pixels; /* in a step */
-    int steps;
+    int runs;                      /* of 4 * split taps, in every window */
+    bool held;                     /* they are few, and stay in registers */
+    bool one_load;                 /* serves all runs of a step */
+    int most_pixels;               /* in a step */
+    int steps, chunk;              /* all rows of a strip pass through one chunk of steps before the next */
     int whole_stores, whole_loads; /* how many of the first steps need no mask for these */
     permute_step *step;
     vec *tables; /* for each step its permute, then the limbs for each run, the highest first */
@@ -51,7 +58,7 @@ static inline int reach_of(const rf_across *job, const permute_plan *plan) {
 /* An estimate in cycles, for one pixel of four rows: arithmetic or loads, whichever is slower. */
 static float cost_of(const rf_across *job, const permute_plan *plan, float scale) {
     const int loads = plan->one_load ? 1 : plan->runs, tables = plan->runs * plan->limbs;
-    const int finish = plan->one_load ? 2 * plan->limbs + 2 * job->axis->clips : 4 * plan->limbs + plan->split;
+    const int finish = plan->held ? 2 * plan->limbs + 2 * job->axis->clips : 4 * plan->limbs + plan->split;
     const int cycles = RF_MAX(2 * (plan->runs + tables) + finish, 8 * loads + tables + 4) + 2;
     return (float)cycles / RF_MIN((float)plan->most_pixels, (float)(int)((float)reach_of(job, plan) / scale) + 1);
 }
@@ -63,11 +70,21 @@ static permute_plan cheapest_plan(const rf_across *job) {
     const float scale = (float)(rf_start(axis, job->first + job->count - 1) - job->origin + 1) / (float)job->count;
     permute_plan best = {0};
     float least = 0;
-    for (int way = 0; way < 4; way++) {
-        const int split = 1 << way % 3;
-        const permute_plan plan = {split, limbs, RF_DIVIDE_UP(axis->taps, 4 * split), way == 3, pixels / split};
-        /* With one load the rounding half enters with the highest limb, which may be too coarse for it. */
-        if (plan.one_load && (plan.runs > MOST_HELD_RUNS || axis->shift <= 8 * (limbs - 1))) continue;
+    static const permute_plan ways[] = {
+        {.split = 1},
+        {.split = 2},
+        {.split = 4},
+        {.split = 1, .held = true},
+        {.split = 1, .held = true, .one_load = true},
+    };
+    for (size_t way = 0; way < sizeof ways / sizeof *ways; way++) {
+        permute_plan plan = ways[way];
+        plan.limbs = limbs;
+        plan.runs = RF_DIVIDE_UP(axis->taps, 4 * plan.split);
+        plan.most_pixels = pixels / plan.split;
+        /* With held runs the rounding half enters with the highest limb, which may be too coarse for it. */
+        if (plan.held && (plan.runs > MOST_HELD_RUNS || axis->shift <= 8 * (limbs - 1))) continue;
+        if (plan.one_load && plan.runs == 1) continue;
         const float cost = cost_of(job, &plan, scale);
         if (!way || cost < least) best = plan, least = cost;
     }
@@ -171,6 +188,10 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
 static VBMI void plan_permutes(rf_across *job, rf_arena *arena) {
     permute_plan plan = cheapest_plan(job);
     plan.steps = cut_into_steps(job, &plan, NULL);
+    /* A short strip keeps the ring in the first-level cache; a tall one reads large tables less often. */
+    plan.chunk = RF_MAX(TABLE_BUDGET / (int)sizeof(vec) / (1 + plan.runs * plan.limbs), 1);
+    if (plan.held) job->strip_rows = SHORT_STRIP;
+    if (plan.steps < 3 * plan.chunk / 2) plan.chunk = plan.steps;
     permute_plan *kept = job->plan = rf_take(arena, sizeof plan);
     plan.step = rf_take(arena, (size_t)plan.steps * sizeof *plan.step);
     plan.tables = rf_take(arena, (size_t)plan.steps * (1 + plan.runs * plan.limbs) * sizeof(vec));
@@ -204,12 +225,16 @@ VBMI_INLINE vec load_bytes(const uint8_t *row, ptrdiff_t at, ptrdiff_t readable,
 
 /* With few runs their pixels stay in registers, and one sum takes all limbs in turn. */
 VBMI_INLINE void sum_short(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
-                           const permute_constants *c, int runs, int limbs, bool whole) {
+                           const permute_constants *c, int runs, int limbs, bool one_load, bool whole) {
     vec pixels[ROWS_AT_ONCE][MOST_HELD_RUNS], permutes[MOST_HELD_RUNS] = {table[0]};
     RF_UNROLLED_FOR (int k = 1; k < runs; k++) permutes[k] = _mm512_add_epi8(permutes[k - 1], c->next_run);
-    RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
-        const vec bytes = load_bytes(rows[r], at, c->readable, whole);
-        RF_UNROLLED_FOR (int k = 0; k < runs; k++) pixels[r][k] = _mm512_permutexvar_epi8(permutes[k], bytes);
+    vec bytes[ROWS_AT_ONCE];
+    RF_UNROLLED_FOR (int k = 0; k < runs; k++, at += c->advance) {
+        UNINDEXED(at);
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) {
+            if (!k || !one_load) bytes[r] = load_bytes(rows[r], at, c->readable, whole);
+            pixels[r][k] = _mm512_permutexvar_epi8(permutes[one_load ? k : 0], bytes[r]);
+        }
     }
     RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++) {
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) sums[r] = limb ? _mm512_slli_epi32(sums[r], 8) : c->half;
@@ -281,9 +306,9 @@ VBMI_INLINE vec pair_permute(int split, int pair) {
 
 /* What is known at compile time. */
 typedef struct {
-    int runs; /* from one load; 0 for any number, each with a load of its own */
+    int runs; /* that are held; 0 for any number */
     int limbs, split;
-    bool clips;
+    bool one_load, clips;
 } permute_shape;
 
 /* Four rows of one plane. */
@@ -310,7 +335,8 @@ VBMI_INLINE void run_steps(const rf_across *job, const four_rows *four, const pe
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
             __builtin_prefetch((const void *)((uintptr_t)four->rows[r] + ((uintptr_t)from + four->ahead)), 0, 2);
         if (shape.runs)
-            sum_short(sums, four->rows, from, table, c, shape.runs, shape.limbs, care != MASKED_LOADS_TOO);
+            sum_short(sums, four->rows, from, table, c, shape.runs, shape.limbs, shape.one_load,
+                      care != MASKED_LOADS_TOO);
         else
             sum_long(sums, four->rows, from, table, c, shape.limbs, care != MASKED_LOADS_TOO);
         pair_rows(pairs, sums, c, shape.split, shape.clips);
@@ -339,48 +365,53 @@ VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int
         .readable = job->readable,
         .runs = (size_t)plan->runs,
     };
-    for (int p = 0; p < rf_planes(&job->source); p++) {
-        const ptrdiff_t from = rf_plane_offset(&job->source, p), to = 4 * (ptrdiff_t)p * RF_MAX(job->plane_values, 1);
-        for (int r = 0; r < count; r += ROWS_AT_ONCE) {
-            const four_rows four = {
-                {rows[r] + from, rows[r + 1] + from, rows[r + 2] + from, rows[r + 3] + from},
-                {groups[r / 2] + to, groups[r / 2 + 1] + to},
-                (uintptr_t)rows[PERMUTED_STRIP] - (uintptr_t)rows[0],
-            };
-            run_steps(job, &four, &c, 0, plan->whole_stores, shape, WHOLE_VECTORS);
-            run_steps(job, &four, &c, plan->whole_stores, plan->whole_loads, shape, MASKED_STORES);
-            run_steps(job, &four, &c, plan->whole_loads, plan->steps, shape, MASKED_LOADS_TOO);
+    const uintptr_t ahead = (uintptr_t)rows[job->strip_rows] - (uintptr_t)rows[0];
+    for (int first = 0, end; first < plan->steps; first = end) {
+        end = RF_MIN(first + plan->chunk, plan->steps);
+        const int stores = RF_CLAMP(plan->whole_stores, first, end), loads = RF_CLAMP(plan->whole_loads, first, end);
+        for (int p = 0; p < rf_planes(&job->source); p++) {
+            const ptrdiff_t from = rf_plane_offset(&job->source, p),
+                            to = 4 * (ptrdiff_t)p * RF_MAX(job->plane_values, 1);
+            for (int r = 0; r < count; r += ROWS_AT_ONCE) {
+                const four_rows four = {
+                    {rows[r] + from, rows[r + 1] + from, rows[r + 2] + from, rows[r + 3] + from},
+                    {groups[r / 2] + to, groups[r / 2 + 1] + to},
+                    ahead,
+                };
+                run_steps(job, &four, &c, first, stores, shape, WHOLE_VECTORS);
+                run_steps(job, &four, &c, stores, loads, shape, MASKED_STORES);
+                run_steps(job, &four, &c, loads, end, shape, MASKED_LOADS_TOO);
+            }
         }
     }
 }
 
 /* A function for each shape, so that each loop has the registers to itself. */
-#define FOR_BOTH_LIMBS(DO, runs, split, clips) DO(runs, 2, split, clips) DO(runs, 3, split, clips)
-#define EACH_SHAPE(DO)                                                                                              \
-    FOR_BOTH_LIMBS(DO, 1, 1, 0)                                                                                     \
-    FOR_BOTH_LIMBS(DO, 2, 1, 0) FOR_BOTH_LIMBS(DO, 3, 1, 0) FOR_BOTH_LIMBS(DO, 1, 1, 1) FOR_BOTH_LIMBS(DO, 2, 1, 1) \
-        FOR_BOTH_LIMBS(DO, 3, 1, 1) FOR_BOTH_LIMBS(DO, 0, 1, 1) FOR_BOTH_LIMBS(DO, 0, 2, 1)                         \
-            FOR_BOTH_LIMBS(DO, 0, 4, 1)
-#define DEFINE(runs, limbs, split, clips)                                                      \
-    static VBMI __attribute__((noinline)) void strip_##runs##limbs##split##clips(              \
+// clang-format off
+#define BOTH_LIMBS(DO, runs, split, one_load, clips) \
+    DO(runs, 2, split, one_load, clips) DO(runs, 3, split, one_load, clips)
+#define HELD(DO, runs, one_load) BOTH_LIMBS(DO, runs, 1, one_load, 0) BOTH_LIMBS(DO, runs, 1, one_load, 1)
+#define EACH_SHAPE(DO) \
+    HELD(DO, 1, 0) HELD(DO, 2, 0) HELD(DO, 3, 0) HELD(DO, 2, 1) HELD(DO, 3, 1) \
+    BOTH_LIMBS(DO, 0, 1, 0, 1) BOTH_LIMBS(DO, 0, 2, 0, 1) BOTH_LIMBS(DO, 0, 4, 0, 1)
+#define NAME(runs, limbs, split, one_load, clips) strip_##runs##limbs##split##one_load##clips
+#define KEY(runs, limbs, split, one_load, clips) \
+    ((runs) | ((limbs) & 1) << 2 | (one_load) << 3 | (clips) << 4 | (split) / 2 << 5)
+#define DEFINE(runs, limbs, split, one_load, clips) \
+    static VBMI __attribute__((noinline)) void NAME(runs, limbs, split, one_load, clips)( \
         const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
-        run_strip(job, rows, count, groups, (permute_shape){runs, limbs, split, clips});       \
+        run_strip(job, rows, count, groups, (permute_shape){runs, limbs, split, one_load, clips}); \
     }
-#define KEY(runs, limbs, split, clips) ((runs) | ((limbs) & 1) << 2 | (clips) << 3 | (split) / 2 << 4)
-#define CASE(runs, limbs, split, clips) \
-    case KEY(runs, limbs, split, clips): strip_##runs##limbs##split##clips(job, rows, count, groups); break;
+#define CASE(runs, limbs, split, one_load, clips) \
+    case KEY(runs, limbs, split, one_load, clips): \
+        NAME(runs, limbs, split, one_load, clips)(job, rows, count, groups); \
+        break;
 
 EACH_SHAPE(DEFINE)
 
 static VBMI void across_permutes(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
     const permute_plan *plan = job->plan;
-    switch (KEY(plan->one_load ? plan->runs : 0, plan->limbs, plan->split, !plan->one_load || job->axis->clips)) {
-        EACH_SHAPE(CASE)
-    }
+    const bool clips = !plan->held || job->axis->clips;
+    switch (KEY(plan->held ? plan->runs : 0, plan->limbs, plan->split, plan->one_load, clips)) { EACH_SHAPE(CASE) }
 }
-
-#undef FOR_BOTH_LIMBS
-#undef EACH_SHAPE
-#undef DEFINE
-#undef KEY
-#undef CASE
+// clang-format on

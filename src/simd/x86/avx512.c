@@ -8,6 +8,13 @@
 /* It builds on the set. */
 #include "across_vbmi.h"
 
-const rf_kernels rf_kernels_avx512 = X86_KERNELS(RF_AVX512, STRIP, plan_columns, across_columns);
-const rf_kernels rf_kernels_avx512_vbmi = X86_KERNELS(RF_AVX512, PERMUTED_STRIP, plan_permutes, across_permutes);
+static void plan_across(rf_across *job, rf_arena *arena) {
+    (rf_cpu_has_vbmi() ? plan_permutes : plan_columns)(job, arena);
+}
+
+static void across(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
+    (rf_cpu_has_vbmi() ? across_permutes : across_columns)(job, rows, count, groups);
+}
+
+const rf_kernels rf_kernels_avx512 = X86_KERNELS(RF_AVX512, plan_across, across);
 #endif

@@ -16,35 +16,38 @@ INLINE vec finish_group_block(vec *sums, const rounding *round, bool spread) {
 }
 
 /* A short window: its weights and pointers stay in registers. */
-INLINE void down_short(uint8_t *to, const uint8_t *const *groups, size_t at, size_t bytes, const rf_window *window,
-                       int pairs, bool wide, bool spread) {
-    const rounding round = rounding_for(window->shift, wide);
+INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, int pairs,
+                       bool spread) {
     const int vectors = spread ? 3 : 4;
-    const vec *from[MOST_HELD_PAIRS];
+    const size_t whole = (bytes - 1) / VEC_BYTES * VEC_BYTES;
     vec low[MOST_HELD_PAIRS], high[MOST_HELD_PAIRS];
     RF_UNROLLED_FOR (int k = 0; k < pairs; k++) {
-        from[k] = (const vec *)(groups[k] + 4 * at);
-        low[k] = weight_pair(window->low, k);
-        high[k] = wide ? weight_pair(window->high, k) : low[k];
+        low[k] = weight_pair(row->window.low, k);
+        high[k] = round->wide ? weight_pair(row->window.high, k) : low[k];
     }
-    for (;; to += VEC_BYTES, bytes -= VEC_BYTES) {
-        vec sums[4];
-        RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-            vec sum = first_product(from[0][i], low[0], &round);
-            RF_UNROLLED_FOR (int k = 1; k < pairs; k++) sum = v_multiply_add(sum, from[k][i], low[k]);
-            sum = drop_fraction(sum, &round);
-            RF_UNROLLED_FOR (int k = 0; k < pairs * wide; k++) sum = v_multiply_add(sum, from[k][i], high[k]);
-            sums[i] = sum;
-        }
-        const vec block = finish_group_block(sums, &round, spread);
-        if (bytes <= VEC_BYTES) {
-            v_store_part(to, block, bytes);
-            return;
-        }
-        v_store(to, block);
-        RF_UNROLLED_FOR (int k = 0; k < pairs; k++) {
-            from[k] += vectors;
-            UNINDEXED(from[k]);
+    for (int p = 0; p < (spread ? 1 : job->planes); p++) {
+        const vec *from[MOST_HELD_PAIRS];
+        RF_UNROLLED_FOR (int k = 0; k < pairs; k++) from[k] = (const vec *)(row->groups[k] + 4 * p * job->plane_values);
+        for (uint8_t *to = row->to + p * job->target.channel_stride, *last = to + whole;; to += VEC_BYTES) {
+            vec sums[4];
+            RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
+                vec sum = first_product(from[0][i], low[0], round);
+                RF_UNROLLED_FOR (int k = 1; k < pairs; k++) sum = v_multiply_add(sum, from[k][i], low[k]);
+                sum = drop_fraction(sum, round);
+                RF_UNROLLED_FOR (int k = 0; k < pairs * round->wide; k++)
+                    sum = v_multiply_add(sum, from[k][i], high[k]);
+                sums[i] = sum;
+            }
+            const vec block = finish_group_block(sums, round, spread);
+            if (to == last) {
+                v_store_part(to, block, bytes - whole);
+                break;
+            }
+            v_store(to, block);
+            RF_UNROLLED_FOR (int k = 0; k < pairs; k++) {
+                from[k] += vectors;
+                UNINDEXED(from[k]);
+            }
         }
     }
 }
@@ -107,29 +110,40 @@ INLINE void down_long(uint8_t *to, const uint8_t *const *from, ptrdiff_t at, siz
                      bytes);
 }
 
-INLINE void down_by_pairs(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window,
-                          bool wide, bool spread) {
-    const size_t bytes = spread ? n / 3 * 4 : n;
-    switch ((window->taps + 1) / 2) {
-        case 1: down_short(to, groups, at, bytes, window, 1, wide, spread); break;
-        case 2: down_short(to, groups, at, bytes, window, 2, wide, spread); break;
-        case 3: down_short(to, groups, at, bytes, window, 3, wide, spread); break;
-        case 4: down_short(to, groups, at, bytes, window, 4, wide, spread); break;
-        default:
-            down_long(to, groups, (ptrdiff_t)at, bytes, *window, wide, spread ? FROM_GROUPS_TO_SPREAD : FROM_GROUPS);
+INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
+    /* Copies, which no store to the target can alias. */
+    const rf_axis axis = *shared->axis;
+    rf_down job = *shared;
+    job.axis = &axis;
+    const rounding round = rounding_for(axis.shift, wide);
+    const size_t bytes = spread ? job.values / 3 * 4 : job.values;
+    for (rf_down_row row; rf_next_row(&job, 2, &row);) {
+        const int pairs = (row.window.taps + 1) >> 1;
+        if (pairs == 2)
+            down_short(&job, &row, bytes, &round, 2, spread);
+        else if (pairs == 3)
+            down_short(&job, &row, bytes, &round, 3, spread);
+        else if (pairs == 1)
+            down_short(&job, &row, bytes, &round, 1, spread);
+        else if (pairs == 4)
+            down_short(&job, &row, bytes, &round, 4, spread);
+        else
+            for (int p = 0; p < job.planes; p++)
+                down_long(row.to + p * job.target.channel_stride, row.groups, (ptrdiff_t)(p * job.plane_values), bytes,
+                          row.window, wide, spread ? FROM_GROUPS_TO_SPREAD : FROM_GROUPS);
     }
+    shared->y = job.y;
 }
 
-static TARGET void down(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window,
-                        bool spread) {
-    if (window->high && spread)
-        down_by_pairs(to, groups, at, n, window, true, true);
-    else if (window->high)
-        down_by_pairs(to, groups, at, n, window, true, false);
-    else if (spread)
-        down_by_pairs(to, groups, at, n, window, false, true);
+static TARGET void down(rf_down *job) {
+    if (job->axis->high && job->spread)
+        down_rows(job, true, true);
+    else if (job->axis->high)
+        down_rows(job, true, false);
+    else if (job->spread)
+        down_rows(job, false, true);
     else
-        down_by_pairs(to, groups, at, n, window, false, false);
+        down_rows(job, false, false);
 }
 
 static TARGET void down_first(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n,

@@ -4,16 +4,16 @@
 #include "down.h"
 #include "rows.h"
 
-#define X86_KERNELS(set, strip, plan, horizontal) \
-    {.isa = (set),                                \
-     .strip_rows = (strip),                       \
-     .group_rows = 2,                             \
-     .value_bytes = 4,                            \
-     .plan_across = (plan),                       \
-     .across = (horizontal),                      \
-     .down = down,                                \
-     .down_first = down_first,                    \
-     .shuffle = shuffle,                          \
-     .premultiply = premultiply,                  \
-     .unpremultiply = unpremultiply,              \
+#define X86_KERNELS(set, plan, horizontal) \
+    {.isa = (set),                         \
+     .strip_rows = STRIP,                  \
+     .group_rows = 2,                      \
+     .value_bytes = 4,                     \
+     .plan_across = (plan),                \
+     .across = (horizontal),               \
+     .down = down,                         \
+     .down_first = down_first,             \
+     .shuffle = shuffle,                   \
+     .premultiply = premultiply,           \
+     .unpremultiply = unpremultiply,       \
      .convert = convert}

@@ -51,6 +51,12 @@ INLINE vec v_load_lanes(const uint8_t *const *rows, ptrdiff_t at) {
     return _mm256_inserti128_si256(first, _mm_loadu_si128((const void *)(rows[4] + at)), 1);
 }
 
+/* The lanes at `at` and at `at + distance`, a multiple of 4 up to 16. May read 32 bytes from `at`. */
+INLINE void v_load_lanes_twice(vec *first, vec *second, const uint8_t *const *rows, ptrdiff_t at, int distance) {
+    *first = v_load_lanes(rows, at);
+    *second = v_load_lanes(rows, at + distance);
+}
+
 /* sum + a0 * b0 + a1 * b1, for the two int16 of each int32. */
 INLINE vec v_multiply_add(vec sum, vec a, vec b) {
     __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(a, b))); /* see v_settled */

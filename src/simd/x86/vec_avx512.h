@@ -50,6 +50,17 @@ INLINE vec v_load_lanes(const uint8_t *const *rows, ptrdiff_t at) {
     return _mm512_inserti32x4(lanes, _mm_loadu_si128((const void *)(rows[12] + at)), 3);
 }
 
+INLINE void v_load_lanes_twice(vec *first, vec *second, const uint8_t *const *rows, ptrdiff_t at, int distance) {
+    const vec pick = _mm512_setr_epi32(0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27);
+    vec two[2];
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+        two[i] = _mm512_castsi256_si512(_mm256_loadu_si256((const void *)(rows[8 * i] + at)));
+        two[i] = _mm512_inserti64x4(two[i], _mm256_loadu_si256((const void *)(rows[8 * i + 4] + at)), 1);
+    }
+    *first = _mm512_permutex2var_epi32(two[0], pick, two[1]);
+    *second = _mm512_permutex2var_epi32(two[0], _mm512_add_epi32(pick, _mm512_set1_epi32(distance / 4)), two[1]);
+}
+
 INLINE vec v_multiply_add(vec sum, vec a, vec b) {
 #if defined(__clang__) || defined(RF_EMULATE_AVX512)
     return _mm512_dpwssd_epi32(sum, a, b);
