@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
+from resizefast._conventions import Convention
+from resizefast._engine import native
 from resizefast._engine.native import WORDS
+from resizefast._engine.resample import RESIZE, pack
+from resizefast._engine.view import MAX_SIDE
 
 KIND = "ndarray"
 
 _UINT8 = np.dtype(np.uint8)
-_empty = np.empty
+_empty, _ndarray = np.empty, np.ndarray
 
 # NumPy's ABI puts the data pointer first in the object. Reading it there is twenty times as fast as asking.
 _DATA_WORD = object.__basicsize__ // 8 - 1
@@ -85,3 +89,26 @@ def wrap(out: Any, like: NDArray[Any], layout: str | None, height: int, width: i
 
 def finish(owner: NDArray[Any], like: NDArray[Any]) -> NDArray[Any]:
     return owner
+
+
+def resize_usual(image: NDArray[Any], new_height: int, new_width: int, convention: Convention) -> NDArray[Any] | None:
+    shape = image.shape
+    if type(image) is not _ndarray or image.dtype is not _UINT8 or not 1 < len(shape) < 4:
+        return None
+    if len(shape) == 3:
+        (height, width, channels), (down, across, along) = shape, image.strides
+        shape = (new_height, new_width, channels)
+    else:
+        (height, width), (down, across), channels, along = shape, image.strides, 1, 1
+        shape = (new_height, new_width)
+    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= 4):
+        return None
+    result = allocate(shape, _UINT8)
+    rows, columns, flags = convention.plan(height, width, new_height, new_width, channels > 3)
+    request = pack(
+        address_of(image), 0, height, width, channels, 1, down, across, along, 0,
+        address_of(result), 0, new_height, new_width, channels, 1, new_width * channels, channels, 1, 0,
+        rows[0], columns[0], 0, 0, flags, 0, native.isa,
+    )  # fmt: skip
+    native.call(RESIZE, request)
+    return result

@@ -7,6 +7,10 @@ from PIL import Image
 
 from resizefast._adapters import array, base, pil_memory
 from resizefast._adapters.base import ONE_IMAGE, Pixels
+from resizefast._conventions import Convention
+from resizefast._engine import native
+from resizefast._engine.resample import RESIZE, pack
+from resizefast._engine.view import MAX_SIDE
 
 KIND = "PIL image"
 
@@ -21,6 +25,10 @@ _FILTERED = {
     **dict.fromkeys(("RGBA", "RGBa", "RGBX", "CMYK", "LA", "La", "PA"), _FOUR_BYTES),
 }
 _PICKED = {**_FILTERED, **dict.fromkeys(("I", "F"), (1, 4, 0, 4, 4, 0))}
+
+# Channels, bytes in a pixel, and whether one of them is spare.
+_USUAL = {"L": (1, 1, 0), "RGB": (3, 4, 1), "CMYK": (4, 4, 0)}
+_RISKY_PIXELS = 1 << 28
 
 _new_core = Image.core.new  # type: ignore[attr-defined]
 
@@ -45,7 +53,7 @@ def create(like: Image.Image, layout: str | None, height: int, width: int) -> Pi
     if not (rows_of := pil_memory.rows_of):
         return _in_array(array.allocate((height, width, form[3]), np.dtype(np.uint8)), form)
     try:
-        if height * width >= 1 << 28:
+        if height * width >= _RISKY_PIXELS:
             # Pillow allocates in blocks, which the system grants one by one until it has to kill the process.
             np.empty((height, width, form[3]), np.uint8)
         core = _new_core(mode, (width, height))
@@ -82,6 +90,26 @@ def finish(owner: Any, like: Image.Image) -> Image.Image:
             core.putpalette(mode, mode, like.im.getpalette(mode, mode))
             result.palette.dirty = 0
     return result
+
+
+def resize_usual(image: Image.Image, new_height: int, new_width: int, convention: Convention) -> Image.Image | None:
+    image.load()
+    core, rows_of = image.im, pil_memory.rows_of
+    mode, (width, height) = core.mode, core.size
+    if mode not in _USUAL or not rows_of or image.palette or new_height * new_width >= _RISKY_PIXELS:
+        return None
+    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE):
+        return None
+    channels, step, padded = _USUAL[mode]
+    result = _new_core(mode, (new_width, new_height))
+    rows, columns, flags = convention.plan(height, width, new_height, new_width, channels > 3)
+    request = pack(
+        0, rows_of(core), height, width, channels, 1, 0, step, 1, padded,
+        0, rows_of(result), new_height, new_width, channels, 1, 0, step, 1, padded,
+        rows[0], columns[0], 0, 0, flags, 0, native.isa,
+    )  # fmt: skip
+    native.call(RESIZE, request)
+    return image._new(result)
 
 
 # The slower route, through copies, for a Pillow whose memory we cannot reach.

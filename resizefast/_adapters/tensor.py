@@ -8,6 +8,10 @@ import torch
 from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
+from resizefast._conventions import Convention
+from resizefast._engine import native
+from resizefast._engine.resample import RESIZE, pack
+from resizefast._engine.view import MAX_SIDE
 
 KIND = "tensor"
 
@@ -132,3 +136,29 @@ def wrap(out: Any, like: Any, layout: str | None, height: int, width: int) -> Pi
 
 def finish(owner: Any, like: Any) -> Any:
     return owner if type(like) is _Tensor else owner.as_subclass(type(like))
+
+
+def resize_usual(image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
+    if is_recording() or type(image) is not _Tensor or image.dtype is not _UINT8 or not _holds_its_values(image):
+        return None
+    shape = image.shape
+    if len(shape) != 3:
+        return None
+    (channels, height, width), strides = shape, image.stride()
+    if not (1 < height <= MAX_SIDE and 1 < width <= MAX_SIDE and 0 < channels <= 4):
+        return None
+    interleaved = channels > 1 and strides == (1, width * channels, channels)
+    new_shape = (channels, new_height, new_width)
+    new = (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
+    try:
+        result = image.new_empty_strided(new_shape, new)
+    except RuntimeError:
+        raise base.too_large(new_shape, 1) from None
+    rows, columns, flags = convention.plan(height, width, new_height, new_width, interleaved and channels > 3)
+    request = pack(
+        image.data_ptr(), 0, height, width, channels, 1, strides[1], strides[2], strides[0], 0,
+        result.data_ptr(), 0, new_height, new_width, channels, 1, new[1], new[2], new[0], 0,
+        rows[0], columns[0], 0, 0, flags, 0, native.isa,
+    )  # fmt: skip
+    native.call(RESIZE, request)
+    return result

@@ -47,6 +47,13 @@ def resize(
     kind = adapter.KIND
     method = method_for(kind, interpolation, antialias, match)
     one_thread = (type(threads) is int and threads == 1) or arguments.thread_count(threads) == 1
+    new_height, new_width = size if type(size) is tuple and len(size) == 2 and max_size is None else (0, 0)
+    has_size = type(new_height) is type(new_width) is int and 0 < new_height <= MAX_SIDE and 0 < new_width <= MAX_SIDE
+    if has_size and one_thread and layout is alpha is out is None and method.convention:
+        result = adapter.resize_usual(image, new_height, new_width, method.convention)
+        if result is not None:
+            return result
+
     weighs_by_alpha = False
     if kind == "PIL image":
         image.load()  # some formats know their mode only then
@@ -72,8 +79,7 @@ def resize(
     height, width, channels = source[2:5]
     if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= MAX_SIDE):
         arguments.check_source(source)
-    new_height, new_width = size if type(size) is tuple and len(size) == 2 and max_size is None else (0, 0)
-    if not (type(new_height) is type(new_width) is int and 0 < new_height <= MAX_SIDE and 0 < new_width <= MAX_SIDE):
+    if not has_size:
         new_height, new_width = arguments.output_size(height, width, size, max_size)
     if alpha is not None:
         weighs_by_alpha = arguments.has_alpha(alpha, channels, weighs_by_alpha)
