@@ -133,16 +133,25 @@ static __attribute__((noinline)) held_range refill_quads(const rf_across *job, c
     return (held_range){first, wanted.end};
 }
 
+/* Older compilers offer the intrinsic only to a whole file, whose other code must run on ARMv8.0. */
 #ifdef __ARM_FEATURE_DOTPROD
+#define TARGET
 #define ADD_DOTS(sum, pixels, weights, limb) sum = vdotq_laneq_s32(sum, pixels, weights, limb)
-#else /* Older compilers offer the intrinsic only to a whole file, whose other code must run on ARMv8.0. */
+#else
+#ifdef __clang__
+#define TARGET __attribute__((target("dotprod")))
+#define ALLOW_DOTS
+#else
+#define TARGET
+#define ALLOW_DOTS ".arch armv8.2-a+dotprod\n\t"
+#endif
 #define ADD_DOTS(sum, pixels, weights, limb) \
-    __asm__(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.4b[" #limb "]" : "+w"(sum) : "w"(pixels), "w"(weights))
+    __asm__(ALLOW_DOTS "sdot %0.4s, %1.16b, %2.4b[" #limb "]" : "+w"(sum) : "w"(pixels), "w"(weights))
 #endif
 
 /* `count` neighbouring channels of one output. */
-INLINE void weigh_quads(uint8x16_t *results, const quad_column *from, const quad_weights *weights,
-                        const quad_weights *end, int channels, int count, int32x4_t scaling, bool wide) {
+INLINE TARGET void weigh_quads(uint8x16_t *results, const quad_column *from, const quad_weights *weights,
+                               const quad_weights *end, int channels, int count, int32x4_t scaling, bool wide) {
     int32x4_t parts[2][4][3];
     RF_UNROLLED_FOR (int i = 0; i < 4 * count; i++) {
         int32x4_t *sum = parts[i / 4][i % 4];
@@ -171,8 +180,8 @@ INLINE void weigh_quads(uint8x16_t *results, const quad_column *from, const quad
     }
 }
 
-INLINE void dot_strip(const rf_across *job, const uint8_t *const *rows, uint8_t *const *groups, int channels,
-                      bool wide) {
+INLINE TARGET void dot_strip(const rf_across *job, const uint8_t *const *rows, uint8_t *const *groups, int channels,
+                             bool wide) {
     const dots_plan *plan = job->plan;
     const quad_column *const columns = plan->columns;
     const quad_weights *weights = plan->weights;
@@ -195,6 +204,6 @@ INLINE void dot_strip(const rf_across *job, const uint8_t *const *rows, uint8_t 
     }
 }
 
-static void across_dots(const rf_across *job, const uint8_t *const *rows, uint8_t *const *groups) {
+static TARGET void across_dots(const rf_across *job, const uint8_t *const *rows, uint8_t *const *groups) {
     FOR_COUNT_AND_WIDTH(dot_strip, job->source.channels);
 }

@@ -88,7 +88,7 @@ INLINE const uint8_t *one_address(const void *address) {
     do {                                                                                                               \
         const uint8_t *tap = one_address(TAP);                                                                         \
         const int16x8_t low = vld1q_dup_s16((window).low + t), high = (wide) ? vld1q_dup_s16((window).high + t) : low; \
-        for (int i = 0; i < (count); i++) add_products(all + i, LOAD(tap, i), low, high, first, wide);     \
+        for (int i = 0; i < (count); i++) add_products(all + i, LOAD(tap, i), low, high, first, wide);                 \
     } while (0)
 
 #endif
