@@ -7,15 +7,17 @@ from torchvision.transforms import transforms as _peer
 
 from resizefast._fusion import fuser as _fuser
 from resizefast.transforms import _mirror
-from resizefast.transforms import functional as F
+from resizefast.transforms import functional as F  # noqa: F401
 
 
 def _with_our_functionals(method: _Any) -> _Any:
-    """Return torchvision's own method, with our module as its `F`.
+    """Return torchvision's own method, as if written in this module, where `F` is ours.
 
     So every release keeps its draws and its checks, and TorchScript finds the source that it expects.
     """
-    scope = {**method.__globals__, "F": F}
+    scope = globals()  # not a dict of its own: torch.compile guards a global through the module that the scope names
+    for name in method.__globals__.keys() & method.__code__.co_names:
+        scope.setdefault(name, method.__globals__[name])
     return _FunctionType(method.__code__, scope, method.__name__, method.__defaults__, method.__closure__)
 
 

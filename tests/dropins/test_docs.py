@@ -31,10 +31,19 @@ def samples():
     photo.save("photo.jpg")
     array = np.array(photo)
     return {
-        **{"rf": rf, "np": np, "torch": torch, "Image": Image},
-        **{"image": photo, "photo": photo, "images": [photo, photo], "dataset": [photo, photo]},
-        **{"array": array, "tensor": torch.from_numpy(array).permute(2, 0, 1), "labels": array[..., 0].astype(int)},
-        **{"frames": np.stack([array, array]), "batch": np.empty((2, 360, 640, 3), np.uint8)},
+        "rf": rf,
+        "np": np,
+        "torch": torch,
+        "Image": Image,
+        "image": photo,
+        "photo": photo,
+        "images": [photo, photo],
+        "dataset": [photo, photo],
+        "array": array,
+        "tensor": torch.from_numpy(array).permute(2, 0, 1),
+        "labels": array[..., 0].astype(int),
+        "frames": np.stack([array, array]),
+        "batch": np.empty((2, 360, 640, 3), np.uint8),
     }
 
 
@@ -48,7 +57,7 @@ def signatures_in(block, names):
     if "".join(each[0] for each in found) != block:
         return None
     try:
-        pairs = [(each[1], eval(f"lambda {each[2]}: None", names)) for each in found]
+        pairs = [(each[1], eval(f"(lambda {each[2]}: None)", names)) for each in found]
     except (SyntaxError, NameError):
         return None
     if all(each.name in names for _, stand_in in pairs for each in inspect.signature(stand_in).parameters.values()):
