@@ -83,8 +83,14 @@ def _wrapper(name: str, title: str, build: Callable[[Setup], dict[str, Call]], p
 def _wrappers(shape: Size, size: Size, slow: bool) -> list[Case]:
     tag, sizes = shape[1], "{}x{} to {}x{}".format(*shape, *size)
     cases = [
-        _wrapper(f"{tag}-{name}", f"{title}, {sizes}", partial(_pil_resize, shape, size, *how), "Pillow", slow)
-        for name, title, *how in (
+        _wrapper(
+            f"{tag}-{name}",
+            f"{title}, {sizes}",
+            partial(_pil_resize, shape, size, filter_name, patched),
+            "Pillow",
+            slow,
+        )
+        for name, title, filter_name, patched in (
             ("pil", "rf.pil.resize", "bilinear", False),
             ("pil-nearest", "rf.pil.resize, nearest", "nearest", False),
             ("patched", "Image.resize under patch()", "bilinear", True),

@@ -7,9 +7,12 @@ and imports it only at the first call.
 import functools
 import inspect
 import sys
+import traceback
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
+
+from resizefast._peers.pillow import first_that_agrees
 
 # Each method of PIL's Image, our attempt at it, and the parameters that the attempt knows.
 _PILLOW_METHODS = {
@@ -45,16 +48,17 @@ class Replacement:
     """One function of a peer, kept under `key` in a dict or a class. Ours falls back on it."""
 
     def __init__(
-        self, title: str, holder: Any, key: Any, fits: bool, attempt: str, must_step_aside: Callable[[], bool] = bool
+        self, title: str, holder: Any, key: Any, fits: bool, attempt: str, must_step_aside: Callable[[Any], bool]
     ) -> None:
         self.title, self._holder, self._key = title, holder, key
-        theirs = self._theirs = self._current() if fits else None
+        theirs: Any = self._current() if fits else None
+        self._theirs = theirs
         self._is_active = False
         loaded: Callable[..., Any] | None = None
 
         def ours(*args: Any, **kwargs: Any) -> Any:
             nonlocal loaded
-            if must_step_aside() or not self._is_active:
+            if not (args and self._is_active) or must_step_aside(args[0]):
                 return theirs(*args, **kwargs)
             if loaded is None:
                 loaded = _load(attempt)
@@ -87,10 +91,17 @@ class Replacement:
             self._put(self._theirs)
 
 
+def _is_probed(image: Any) -> bool:
+    """Pillow's methods call themselves for a premultiplied image. Within a probe, that call must stay Pillow's."""
+    return getattr(image, "_mode", None) in ("RGBa", "La") and any(
+        frame.f_code is first_that_agrees.__code__ for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+
+
 def in_pillow() -> list[Replacement]:
     image = sys.modules["PIL.Image"].Image
     return [
-        Replacement(f"PIL's Image.{name}", image, name, _takes(vars(image).get(name), parameters), attempt)
+        Replacement(f"PIL's Image.{name}", image, name, _takes(vars(image).get(name), parameters), attempt, _is_probed)
         for name, (attempt, parameters) in _PILLOW_METHODS.items()
     ]
 
@@ -100,12 +111,13 @@ def in_torchvision() -> list[Replacement]:
     torch, types = sys.modules["torch"], sys.modules["torchvision.tv_tensors"]
     functionals = sys.modules["torchvision.transforms.v2"].functional
     registry = getattr(getattr(functionals, "_utils", None), "_KERNEL_REGISTRY", {})
+    is_compiling = torch.compiler.is_compiling
     replacements = []
     for name, (attempt, parameters) in _V2_FUNCTIONALS.items():
         functional = getattr(functionals, name, None)
         kernels, fits = registry.get(functional, {}), _takes(functional, parameters)
         replacements += [
-            Replacement(f"torchvision's v2 {name}", kernels, kind, fits, attempt, torch.compiler.is_compiling)
+            Replacement(f"torchvision's v2 {name}", kernels, kind, fits, attempt, lambda _: is_compiling())
             for kind in (torch.Tensor, types.Image, types.Video, types.Mask, sys.modules["PIL.Image"].Image)
         ]
     return replacements

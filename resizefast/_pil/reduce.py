@@ -38,9 +38,8 @@ def _agrees(_: object) -> bool:
     for image in (noise(mode, 47, 41) for mode in ("L", "RGB", "RGBA")):
         pixels = pil.read(image, None, False)
         for factor in _PROBED_FACTORS:
-            # Pillow's method calls itself for the premultiplied image, which patch() would send back here.
-            theirs = pillow.original("reduce")(image.convert("RGBa") if image.mode == "RGBA" else image, factor)
-            if not pixels or _reduce(image, pixels[0], *factor).tobytes() != theirs.convert(image.mode).tobytes():
+            theirs = pillow.original("reduce")(image, factor)
+            if not pixels or _reduce(image, pixels[0], *factor).tobytes() != theirs.tobytes():
                 return False
     return True
 

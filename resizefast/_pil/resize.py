@@ -22,6 +22,8 @@ Window = tuple[int, int, int, int]  # top, left, height, width
 _NAMES: dict[int | None, str] = {None: "bicubic", **{each: each.name.lower() for each in Image.Resampling}}
 _RADII = {"box": 0.5, "bilinear": 1, "hamming": 1, "bicubic": 2, "lanczos": 3, "mks2013": 2.5, "mks2021": 4.5}
 _BOX, _EXTENTS = struct.Struct("4f"), struct.Struct("2f")
+_TAKES_SEQUENCES = (pillow.installed_release() or (0, 0)) >= (11, 0)  # of any type, as a size
+_convention = pillow.resize_convention
 
 
 def _as_kept(box: Any, height: int, width: int) -> Box | None:
@@ -91,13 +93,25 @@ def try_resize(
     """Resize as Pillow's method does, after cropping to a `window` that lies inside the image."""
     try:
         name = _NAMES[resample]
-        new_width, new_height = size if len(size) == 2 else ()  # an iterator is left for Pillow to consume
+        if type(size) is not tuple and (len(size) != 2 or not _TAKES_SEQUENCES):  # len() spares an iterator
+            return None
+        new_width, new_height = size
         if not type(new_width) is type(new_height) is int:
             new_width, new_height = operator.index(new_width), operator.index(new_height)
     except (KeyError, TypeError, ValueError):
         return None
     if type(resample) is float or not (0 < new_width <= MAX_SIDE and 0 < new_height <= MAX_SIDE):
         return None
+    if box is reducing_gap is window is None and (convention := _convention(name)):
+        result = pil.resize_usual(image, new_height, new_width, convention)
+        if result is not None:
+            return result
+    return _try_unusual(image, new_width, new_height, name, box, reducing_gap, window)
+
+
+def _try_unusual(
+    image: Any, new_width: int, new_height: int, name: str, box: Any, reducing_gap: Any, window: Window | None
+) -> Image.Image | None:
     if not (reducing_gap is None or (isinstance(reducing_gap, (int, float)) and reducing_gap >= 1)):
         return None
     pixels = pil.read(image, None, False)
@@ -107,7 +121,7 @@ def try_resize(
     height, width, mode = source[2], source[3], image.mode
     if mode in INDEX_MODES:
         name = "nearest"
-    convention = pillow.resize_convention(name)
+    convention = _convention(name)
     if not (convention and 0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
         return None
     flags = ALPHA if mode in ALPHA_MODES and name != "nearest" else 0

@@ -16,6 +16,8 @@ from resizefast._ops import arguments
 from resizefast._peers import pillow, torchvision
 from resizefast._pil.resize import Window, try_resize
 
+Size = tuple[int, int]  # height, width
+
 _Tensor, _Mask, _PILImage = torch.Tensor, tv_tensors.Mask, Image.Image
 _TENSOR_TYPES = frozenset((_Tensor, tv_tensors.Image, tv_tensors.Video, _Mask))
 _UINT8 = torch.uint8
@@ -25,7 +27,7 @@ _BILINEAR = Image.Resampling.BILINEAR
 _empty_strided = torch.empty_strided
 
 
-def _new_size(height: int, width: int, size: Any, max_size: Any) -> tuple[int, int] | None:
+def _new_size(height: int, width: int, size: Any, max_size: Any) -> Size | None:
     if isinstance(size, (list, tuple)):
         if len(size) == 2 and max_size is None:
             rows, columns = size
@@ -88,7 +90,7 @@ def _tensor_method(interpolation: Any, antialias: Any, is_mask: bool, crops: boo
     if is_mask:
         name = "nearest" if crops else torchvision.mask_interpolation(name)
     convention = torchvision.resize_convention(name, bool(antialias))
-    return convention and (convention, name in NEAREST_NAMES)
+    return (convention, name in NEAREST_NAMES) if convention else None
 
 
 def _gives_channels_last(batch: Any) -> bool:
@@ -123,26 +125,9 @@ def _resize_batch(image: Any, convention: Convention, new_height: int, new_width
     return result.view(*shape[:-2], new_height, new_width)
 
 
-def _resize_tensor(
-    inpt: Any, window: Window | None, size: Any, interpolation: Any, max_size: Any, antialias: Any
-) -> Any:
-    if tensor.is_recording():
-        return None
-    kind = type(inpt)
-    image = inpt if kind is _Tensor else tensor.plain(inpt)
-    dtype = image.dtype
-    if not (image.is_cpu and (dtype is _UINT8 or dtype in _LABEL_TYPES)):
-        return None
-    try:
-        method = _tensor_method(interpolation, antialias, kind is _Mask, window is not None)
-    except TypeError:  # not hashable
-        return None
-    shape = image.shape
-    rank = len(shape)
-    if method is None or rank < (2 if kind is _Mask else 3):
-        return None
-    convention, picks = method
-    pixels = tensor.read(image, None if rank == 3 and shape[0] <= 4 else "CHW", picks)
+def _resize_unusual(image: Any, window: Window | None, new_size: Size, convention: Convention, picks: bool) -> Any:
+    rank, dtype = image.ndim, image.dtype
+    pixels = tensor.read(image, None if rank == 3 and image.shape[0] <= 4 else "CHW", picks)
     if pixels is None:
         return None
     source = pixels[0]
@@ -150,13 +135,8 @@ def _resize_tensor(
     if not (pixels[1] and 0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= MAX_SIDE):
         return None
     if window:
-        if not _is_inside(window, height, width):
-            return None
         source = cropped(source, *window)
         height, width = window[2:]
-    new_size = _new_size(height, width, size, max_size)
-    if new_size is None or new_size == (height, width):
-        return None
     new_height, new_width = new_size
 
     # One image, in few steps. torchvision packs other types first, which may make them channels-last.
@@ -181,7 +161,42 @@ def _resize_tensor(
         if window:
             image = image.narrow(-2, window[0], height).narrow(-1, window[1], width)
         result = _resize_batch(image, convention, new_height, new_width)
-    return result if kind is _Tensor else result.as_subclass(kind)
+    return result
+
+
+def _resize_tensor(
+    inpt: Any, window: Window | None, size: Any, interpolation: Any, max_size: Any, antialias: Any
+) -> Any:
+    if tensor.is_recording():
+        return None
+    kind = type(inpt)
+    image = inpt if kind is _Tensor else tensor.plain(inpt)
+    dtype = image.dtype
+    if not (image.is_cpu and (dtype is _UINT8 or dtype in _LABEL_TYPES)):
+        return None
+    try:
+        method = _tensor_method(interpolation, antialias, kind is _Mask, window is not None)
+    except TypeError:  # not hashable
+        return None
+    shape = image.shape
+    if method is None or len(shape) < (2 if kind is _Mask else 3):
+        return None
+    convention, picks = method
+    height, width = shape[-2], shape[-1]
+    if window:
+        if not _is_inside(window, height, width):
+            return None
+        height, width = window[2:]
+    new_size = _new_size(height, width, size, max_size) if height and width else None
+    if new_size is None or new_size == (height, width):
+        return None
+    try:
+        result = None if window else tensor.resize_usual(image, new_size[0], new_size[1], convention)
+        if result is None:
+            result = _resize_unusual(image, window, new_size, convention, picks)
+    except MemoryError:  # torch has its own exception for that
+        return None
+    return result if kind is _Tensor or result is None else result.as_subclass(kind)
 
 
 def v2_resize(inpt: Any, size: Any, interpolation: Any = _BILINEAR, max_size: Any = None, antialias: Any = True) -> Any:

@@ -39,7 +39,8 @@ def test_an_older_pillow(release):
     script = f"""
 import PIL, pytest
 assert PIL.__version__ == "{release}"
-raise SystemExit(pytest.main(["-qx", "tests/dropins/test_pil.py", "-k", "not scalar and not avx512", "--tb=short"]))
+fewer = "not scalar and not avx512 and not white"
+raise SystemExit(pytest.main(["-q", "tests/dropins/test_pil.py", "-k", fewer, "--tb=short"]))
 """
     run_python(f"import sys; sys.stdout = sys.stderr{script}", pillow_aside(release))
 

@@ -126,7 +126,9 @@ FILES = {
 def test_a_file_that_is_not_loaded_yet(runs, kind):
     assert facts(rf.pil.resize(FILES[kind](), (50, 40))) == facts(FILES[kind]().resize((50, 40)))
     runs.take()
-    assert outcome(rf.pil.reduce, FILES[kind](), 3) == outcome(FILES[kind]().reduce, 3)
+    loaded = FILES[kind]()
+    loaded.load()  # Pillow 10.4's reduce takes a turned TIFF's size before it is turned, and fails
+    assert outcome(rf.pil.reduce, FILES[kind](), 3) == outcome(loaded.reduce, 3)
 
 
 @pytest.mark.parametrize("kind", FILES)

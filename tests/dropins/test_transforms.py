@@ -151,6 +151,12 @@ def test_what_is_left_to_torchvision(runs):
     assert not runs
 
 
+def test_a_result_too_large_for_memory_raises_what_torch_raises():
+    frames = INPUTS["tensor"].expand(1000, -1, -1, -1)  # more than an address space
+    for package in (v2, their_v2):
+        assert outcome(package.functional.resize, frames, [2**20, 2**20], NEAREST)[0] is RuntimeError
+
+
 def test_a_large_label_is_kept():
     mask = tv_tensors.Mask(torch.full((4, 4), 2**24 + 1))
     assert v2.Resize(2)(mask).tolist() == [[2**24 + 1] * 2] * 2
