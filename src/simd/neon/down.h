@@ -27,17 +27,29 @@ INLINE void down_row(uint8_t *to, const uint8_t *const *groups, size_t at, size_
     }
 }
 
-static void down(uint8_t *to, const uint8_t *const *groups, size_t at, size_t n, const rf_window *window, bool spread) {
-    uint8_t short_row[RUN / 3 * 4], *row = n < RUN ? short_row : to;
-    if (window->high && spread)
-        down_row(row, groups, at, RF_MAX(n, RUN), *window, true, true);
-    else if (window->high)
-        down_row(row, groups, at, RF_MAX(n, RUN), *window, true, false);
-    else if (spread)
-        down_row(row, groups, at, RF_MAX(n, RUN), *window, false, true);
+INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
+    rf_down job = *shared; /* which no store to the target can change */
+    const size_t n = job.values;
+    for (rf_down_row row; rf_next_row(&job, 1, &row);) {
+        for (int p = 0; p < job.planes; p++) {
+            uint8_t short_row[RUN / 3 * 4], *to = row.to + p * job.target.channel_stride;
+            down_row(n < RUN ? short_row : to, row.groups, p * job.plane_values, RF_MAX(n, RUN), row.window, wide,
+                     spread);
+            if (n < RUN) memcpy(to, short_row, spread ? n / 3 * 4 : n);
+        }
+    }
+    shared->y = job.y;
+}
+
+static void down(rf_down *job) {
+    if (job->axis->high && job->spread)
+        down_rows(job, true, true);
+    else if (job->axis->high)
+        down_rows(job, true, false);
+    else if (job->spread)
+        down_rows(job, false, true);
     else
-        down_row(row, groups, at, RF_MAX(n, RUN), *window, false, false);
-    if (n < RUN) memcpy(to, short_row, spread ? n / 3 * 4 : n);
+        down_rows(job, false, false);
 }
 
 INLINE void down_first_row(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, rf_window window,
