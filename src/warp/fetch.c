@@ -4,6 +4,8 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+enum { GROUP = 8 }; /* pixels whose addresses fit in registers */
+
 static void drop_even_table(rf_view *view) {
     const uintptr_t *rows = (const uintptr_t *)(uintptr_t)view->rows;
     if (!rows) return;
@@ -25,7 +27,7 @@ rf_warp_access rf_plan_access(rf_warp_job *job) {
         (double)source->height * (double)llabs(source->row_stride) + (double)source->width * (double)llabs(stride);
     rf_warp_access access = {.near = !source->rows && reach < INT32_MAX};
     if (job->taps == 1) {
-        access.columns = (uint32_t)source->width;
+        access.columns = (uint32_t)source->width - 1; /* three bytes are loaded as four */
         access.rows = (uint32_t)source->height;
         return access;
     }
@@ -58,18 +60,31 @@ INLINE void fetch_interior(const rf_view *source, rf_warp_run *restrict run, tap
     const uint8_t *origin = (const uint8_t *)(uintptr_t)(source->origin + part.from + part.low * stride);
     uint8_t *to = run->taps[part.low] + part.to;
     uint64_t bits = run->interior;
+    if (bits == ~0ull && run->access.near) {
+        /* Stores in a row go to one cache line, as some CPUs then commit two at once. */
+        for (ptrdiff_t i = 0; i < RF_RUN; i += GROUP) {
+            const uint8_t *from[GROUP];
+            RF_UNROLLED_FOR (int k = 0; k < GROUP; k++) from[k] = origin + run->offset[i + k];
+            RF_UNROLLED_FOR (int r = 0; r < RF_MOST_TAPS; r++) {
+                if (r >= rows) continue;
+                RF_UNROLLED_FOR (int k = 0; k < GROUP; k++)
+                    memcpy(to + r * RF_TAP_ROW_BYTES + (i + k) * slot, from[k] + r * stride, slot);
+                __asm__("" ::: "memory"); /* keeps that order */
+            }
+        }
+        return;
+    }
     for (int first, end; rf_next_span(&bits, &first, &end);) {
         if (run->access.near) {
-            _Pragma("GCC unroll 4") for (ptrdiff_t i = first; i < end; i++) {
-                const uint8_t *from = origin + run->offset[i];
-                for (int r = 0; r < rows; r++) memcpy(to + r * sizeof run->taps[0] + i * slot, from + r * stride, slot);
-            }
+            for (ptrdiff_t i = first; i < end; i++)
+                for (int r = 0; r < rows; r++)
+                    memcpy(to + r * RF_TAP_ROW_BYTES + i * slot, origin + run->offset[i] + r * stride, slot);
             continue;
         }
         for (ptrdiff_t i = first; i < end; i++) {
             const ptrdiff_t along = part.from + run->x[i] * source->pixel_stride;
             for (int r = 0; r < rows; r++)
-                memcpy(to + r * sizeof run->taps[0] + i * slot, rf_row(source, run->y[i] + part.low + r) + along, slot);
+                memcpy(to + r * RF_TAP_ROW_BYTES + i * slot, rf_row(source, run->y[i] + part.low + r) + along, slot);
         }
     }
 }
@@ -144,10 +159,21 @@ INLINE void copy_values(const rf_warp_job *job, const rf_warp_run *restrict run,
     const uint8_t *origin = (const uint8_t *)(uintptr_t)(source->origin + skip);
     const uint8_t *restrict fill = job->fill + channel * source->item;
     uint8_t *restrict to = rf_run_target(job, run) + channel * job->target.channel_stride;
+    const bool dense = stride == (ptrdiff_t)size, slides = job->slides && dense && source->pixel_stride == stride;
+    const size_t wide = size == 3 ? 4 : size; /* the next pixel overwrites the spare byte */
+    if (run->interior == ~0ull && run->access.near && dense && !slides && source->pixel_stride >= stride) {
+        for (ptrdiff_t i = 0; i < RF_RUN; i += 2 * GROUP)
+            RF_UNROLLED_FOR (int k = 0; k < 2 * GROUP; k++)
+                memcpy(to + (i + k) * stride, origin + run->offset[i + k], k < 2 * GROUP - 1 ? wide : size);
+        return;
+    }
     uint64_t bits = run->inside;
     for (int first, end; rf_next_span(&bits, &first, &end);) {
-        if (run->access.near) {
-            _Pragma("GCC unroll 8") for (ptrdiff_t i = first; i < end; i++)
+        if (slides && run->x[end - 1] - run->x[first] == end - 1 - first) {
+            memcpy(to + first * stride, rf_row(source, run->y[first]) + skip + run->x[first] * stride,
+                   (size_t)(end - first) * size);
+        } else if (run->access.near) {
+            _Pragma("GCC unroll 4") for (ptrdiff_t i = first; i < end; i++)
                 memcpy(to + i * stride, origin + run->offset[i], size);
         } else {
             for (ptrdiff_t i = first; i < end; i++)

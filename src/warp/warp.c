@@ -55,13 +55,20 @@ static bool lands_on_centres(const double *row) {
            is_small_whole_number((row[0] + row[1] - 1) / 2 + row[2]);
 }
 
-static void plan_centres(rf_warp_job *job) {
+static bool has_small_terms(const double *row, double width, double height) {
+    return fabs(row[0]) * (width + RF_RUN) + fabs(row[1]) * height + fabs(row[2]) < RF_MOST_ESTIMATED;
+}
+
+static void plan_centres(rf_warp_job *job, int64_t height) {
     job->locator = RF_LOCATE_CENTRES;
     if (job->matrix[6] == 0 && job->matrix[7] == 0) job->perspective = false;
+    job->estimates = RF_MAX(job->source.width, job->source.height) < RF_MOST_ESTIMATED;
     if (job->perspective) return;
     job->on_columns = lands_on_centres(job->matrix);
     job->on_rows = lands_on_centres(job->matrix + 3);
     if (job->on_columns && job->on_rows && !job->alpha) job->taps = 1;
+    job->estimates &= has_small_terms(job->matrix, (double)job->target.width, (double)height) &&
+                      has_small_terms(job->matrix + 3, (double)job->target.width, (double)height);
 }
 
 static rf_warp_job plan(const rf_warp_request *request) {
@@ -84,7 +91,8 @@ static rf_warp_job plan(const rf_warp_request *request) {
     else if (request->rule == RF_WARP_GRID)
         plan_grid(&job, request->height);
     else
-        plan_centres(&job);
+        plan_centres(&job, request->height);
+    job.slides = job.matrix[0] == 1 && job.matrix[3] == 0 && (request->rule == RF_WARP_STEPS || job.on_columns);
     return job;
 }
 

@@ -35,13 +35,13 @@ INLINE ints i_clamp(ints value, int32_t low, int32_t high) {
     return (ints)_mm256_min_epi32(_mm256_max_epi32((__m256i)value, _mm256_set1_epi32(low)), _mm256_set1_epi32(high));
 }
 
+INLINE words w_min(words a, words b) {
+    return (words)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+
 INLINE doubles d_from_ints(ints value, int half) {
     return _mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((__m256i)value, 1)
                                    : _mm256_castsi256_si128((__m256i)value));
-}
-
-INLINE floats f_from_doubles(doubles low, doubles high) {
-    return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
 }
 
 INLINE ints i_from_doubles(doubles low, doubles high) {

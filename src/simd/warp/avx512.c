@@ -39,6 +39,10 @@ INLINE ints i_clamp(ints value, int32_t low, int32_t high) {
     return (ints)_mm512_min_epi32(_mm512_max_epi32((__m512i)value, _mm512_set1_epi32(low)), _mm512_set1_epi32(high));
 }
 
+INLINE words w_min(words a, words b) {
+    return (words)_mm512_min_epu32((__m512i)a, (__m512i)b);
+}
+
 INLINE doubles d_from_ints(ints value, int half) {
     return _mm512_cvtepi32_pd(half ? _mm512_extracti64x4_epi64((__m512i)value, 1)
                                    : _mm512_castsi512_si256((__m512i)value));
@@ -46,10 +50,6 @@ INLINE doubles d_from_ints(ints value, int half) {
 
 INLINE __m512i joined(__m256i low, __m256i high) {
     return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
-}
-
-INLINE floats f_from_doubles(doubles low, doubles high) {
-    return (floats)joined((__m256i)_mm512_cvtpd_ps(low), (__m256i)_mm512_cvtpd_ps(high));
 }
 
 INLINE ints i_from_doubles(doubles low, doubles high) {

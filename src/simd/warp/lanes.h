@@ -27,9 +27,9 @@ INLINE floats f_floor(floats value);
 INLINE floats f_round(floats value); /* ties to even */
 INLINE floats f_clamp(floats value, float low, float high);
 INLINE ints i_clamp(ints value, int32_t low, int32_t high);
+INLINE words w_min(words a, words b);
 
 INLINE doubles d_from_ints(ints value, int half);
-INLINE floats f_from_doubles(doubles low, doubles high);
 /* These truncate. NaN, and whatever does not fit, becomes one of the two ends of the range. */
 INLINE ints i_from_doubles(doubles low, doubles high);
 INLINE ints i_from_floats(floats value);

@@ -129,12 +129,8 @@ INLINE floats scaled_byte(words taps, int channel) {
     return f_from_ints((ints)(channel == 3 ? taps >> 24 : taps & 255u << 8 * channel));
 }
 
-INLINE floats fractions_at(const double *t) {
-    return f_from_doubles(AT(doubles, t), AT(doubles, t + HALF));
-}
-
 /* Adding 256 leaves a value's whole part in 8 bits of the float, above 15 bits of fraction. In those units the linear
- * estimate is within 1.75 of the double: 0.25 for each of two fractions rounded to float and for each of three
+ * estimate is within 1.8 of the double: 0.27 for each of two fractions in float, 0.25 for each of three
  * roundings, and 0.5 for the addition. The cubic's weights and sums come to less than 13. */
 enum { FRACTION_BITS = 15, LINEAR_BOUND = 2, CUBIC_BOUND = 16 };
 
@@ -155,27 +151,32 @@ INLINE floats between(floats a, floats b, floats t) {
 }
 
 /* Returns the estimated pixels, and sets a bit of `doubts` for each channel that must be redone. */
-INLINE words estimate(const rf_warp_run *run, int plane, int i, int channels, unsigned *doubts, int taps, int step) {
-    const floats tx = fractions_at(run->tx + i), ty = fractions_at(run->ty + i);
+INLINE words estimate(const rf_warp_run *run, int plane, int i, int channels, unsigned *doubts, int taps, int step,
+                      bool on_rows, bool on_columns) {
+    const int centre = taps / 2 - 1;
+    const floats tx = AT(floats, run->float_tx + i), ty = AT(floats, run->float_ty + i);
     floats across[4] = {0}, down[4] = {0}, sum[RF_MOST_CHANNELS] = {0};
     if (taps == 4) cubic_weights(across, tx), cubic_weights(down, ty);
     words first = {0}, unequal = {0}, pixels = {0};
     RF_UNROLLED_FOR (int r = 0; r < RF_MOST_TAPS; r++) {
-        if (r >= taps) continue;
+        if (r >= taps || (on_rows && r != centre)) continue;
         words p[RF_MOST_TAPS] = {0};
         load_row(p, slots_of(run, r, plane, i, taps, step), taps, step);
-        if (r == 0) first = p[0];
+        if (r == 0 || on_rows) first = p[centre];
         RF_UNROLLED_FOR (int k = 0; k < RF_MOST_TAPS; k++)
-            if (k < taps) unequal |= p[k] ^ first;
+            if (k < taps && (!on_columns || k == centre)) unequal |= p[k] ^ first;
         RF_UNROLLED_FOR (int c = 0; c < RF_MOST_CHANNELS; c++) {
             if (c >= channels) continue;
             const floats a = scaled_byte(p[0], c), b = scaled_byte(p[1], c);
-            if (taps == 2) {
-                sum[c] = r ? between(sum[c], between(a, b, tx), ty) : between(a, b, tx);
-            } else {
-                const floats row = weighted_sum(across, a, b, scaled_byte(p[2], c), scaled_byte(p[3], c));
+            const floats row = on_columns  ? scaled_byte(p[centre], c)
+                               : taps == 2 ? between(a, b, tx)
+                                           : weighted_sum(across, a, b, scaled_byte(p[2], c), scaled_byte(p[3], c));
+            if (on_rows)
+                sum[c] = row;
+            else if (taps == 2)
+                sum[c] = r ? between(sum[c], row, ty) : row;
+            else
                 sum[c] = r ? f_fma(down[r], row, sum[c]) : down[0] * row;
-            }
         }
     }
     const int bound = taps == 2 ? LINEAR_BOUND : CUBIC_BOUND;
@@ -196,23 +197,27 @@ INLINE void put_pixels(rf_warp_run *run, int plane, int i, words pixels) {
     AT(words, run->pixels + i) = plane ? AT(words, run->pixels + i) | pixels << 8 * plane : pixels;
 }
 
-/* Matrices of round numbers put many values on whole numbers, and then estimating is wasted. */
-enum { RUNS_WITHOUT_ESTIMATE = 31 };
-
 INLINE void mix_centres(const rf_warp_job *job, rf_warp_run *run, int plane, int channels, int taps, int step) {
     const int centre = taps / 2 - 1;
-    const bool estimates = !(run->exact_runs || job->on_rows || job->on_columns);
+    const bool estimates = run->estimated, on_rows = job->on_rows, on_columns = job->on_columns;
     const uint64_t inside = run->inside;
     int redone = 0;
     for (int i = 0; i < RF_RUN; i += LANES) {
         if (!(inside >> i & ALL_LANES)) continue;
         unsigned doubts = estimates ? 0 : (1u << channels) - 1;
-        words pixels = estimates ? estimate(run, plane, i, channels, &doubts, taps, step) : (words){0};
+        words pixels = {0};
+        if (estimates && on_rows)
+            pixels = estimate(run, plane, i, channels, &doubts, taps, step, true, false);
+        else if (estimates && on_columns)
+            pixels = estimate(run, plane, i, channels, &doubts, taps, step, false, true);
+        else if (estimates)
+            pixels = estimate(run, plane, i, channels, &doubts, taps, step, false, false);
         if (__builtin_expect(doubts, 0)) {
+            if (estimates) find_exact_fractions(job, run, i);
             window taps_of;
             /* Without this the compiler keeps the estimate's taps alive for the rare case, and spills them. */
             __asm__ volatile("" ::: "memory");
-            if (job->on_rows)
+            if (on_rows)
                 load_row(taps_of.at[centre], slots_of(run, centre, plane, i, taps, step), taps, step);
             else
                 load_window(&taps_of, run, plane, i, taps, step);
@@ -221,10 +226,7 @@ INLINE void mix_centres(const rf_warp_job *job, rf_warp_run *run, int plane, int
         }
         put_pixels(run, plane, i, pixels);
     }
-    if (run->exact_runs)
-        run->exact_runs--;
-    else if (4 * redone > 3 * channels * (RF_RUN / LANES))
-        run->exact_runs = RUNS_WITHOUT_ESTIMATE;
+    if (estimates && 4 * redone > 3 * channels * (RF_RUN / LANES)) run->exact_runs = RUNS_WITHOUT_ESTIMATE;
 }
 
 /* ---- RF_WARP_GRID, which is defined in float ---- */
@@ -244,7 +246,7 @@ INLINE void mix_grid(const rf_warp_job *job, rf_warp_run *restrict run, int firs
     }
     for (int i = 0; i < RF_RUN; i += LANES) {
         if (!(inside >> i & ALL_LANES)) continue;
-        floats right = AT(floats, run->grid_tx + i), below = AT(floats, run->grid_ty + i), left = 1 - right,
+        floats right = AT(floats, run->float_tx + i), below = AT(floats, run->float_ty + i), left = 1 - right,
                above = 1 - below;
         if (edge >> i & ALL_LANES) {
             const words x = AT(words, run->x + i), y = AT(words, run->y + i);

@@ -35,12 +35,12 @@ INLINE ints i_clamp(ints value, int32_t low, int32_t high) {
     return vminq_s32(vmaxq_s32(value, vdupq_n_s32(low)), vdupq_n_s32(high));
 }
 
-INLINE doubles d_from_ints(ints value, int half) {
-    return vcvtq_f64_s64(half ? vmovl_high_s32(value) : vmovl_s32(vget_low_s32(value)));
+INLINE words w_min(words a, words b) {
+    return vminq_u32(a, b);
 }
 
-INLINE floats f_from_doubles(doubles low, doubles high) {
-    return vcvt_high_f32_f64(vcvt_f32_f64(low), high);
+INLINE doubles d_from_ints(ints value, int half) {
+    return vcvtq_f64_s64(half ? vmovl_high_s32(value) : vmovl_s32(vget_low_s32(value)));
 }
 
 /* A conversion would take NaN to 0, which lies in the source. This maximum drops it. */

@@ -37,16 +37,15 @@ INLINE void fill_outside(const rf_warp_job *job, rf_warp_run *run, int first, in
 
 /* Stores `size` bytes of each pixel, from byte `skip` on, with no gaps. */
 INLINE void store_dense(uint8_t *to, const rf_warp_run *run, int skip, int size) {
-    uint8_t spare[sizeof(words)];
-    for (int i = 0, count = run->count; i < count; i += LANES) {
+    uint8_t spare[sizeof run->pixels], *into = run->count == RF_RUN ? to : spare;
+    RF_UNROLLED_FOR (int i = 0; i < RF_RUN; i += LANES) {
         const words pixels = AT(words, run->pixels + i) >> 8 * skip;
-        uint8_t *into = i + LANES <= count ? to + i * size : spare;
         if (size == 4)
-            AT(words, into) = pixels;
+            AT(words, into + i * size) = pixels;
         else
-            store_narrow(into, pixels, size);
-        if (into == spare) memcpy(to + i * size, spare, (size_t)((count - i) * size));
+            store_narrow(into + i * size, pixels, size);
     }
+    if (into == spare) memcpy(to, spare, (size_t)(run->count * size));
 }
 
 INLINE void store(const rf_warp_job *job, const rf_warp_run *run, int first, int channels) {

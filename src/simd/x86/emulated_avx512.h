@@ -126,7 +126,6 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_cmplt_epu32_mask
 #undef _mm512_cvtepi32_epi8
 #undef _mm512_cvtepi32_pd
-#undef _mm512_cvtpd_ps
 #undef _mm512_cvttpd_epi32
 #undef _mm512_fmadd_pd
 #undef _mm512_mask_testn_epi32_mask
@@ -134,7 +133,6 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #define _mm512_cmplt_epu32_mask(x, y) ((simde__mmask16)~simde_mm512_cmpge_epu32_mask(x, y))
 #define _mm512_cvtepi32_epi8(x) EACH_OF_ONE(quarter, u8, (uint8_t)a->i32[i], INTS(x))
 #define _mm512_cvtepi32_pd(x) EACH_OF_ONE(doubles, f64, a->i32[i], {.half = (x)})
-#define _mm512_cvtpd_ps(x) EACH_OF_ONE(half, f32, (float)a->f64[i], DOUBLES(x))
 #define _mm512_cvttpd_epi32(x) \
     EACH_OF_ONE(half, i32, fabs(a->f64[i]) < 0x1p31 ? (int32_t)a->f64[i] : INT32_MIN, DOUBLES(x))
 #define _mm512_fmadd_pd(x, y, z) \
