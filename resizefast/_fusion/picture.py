@@ -75,6 +75,7 @@ class Picture:
     holds_bytes = True  # only masks may not
     interleaved = True
     dense = True
+    was_reshaped = False  # as by v2's resize. That changes the stride of a batch of one, and torch chooses by it
     is_new = False  # the stock steps would have made a copy by now
 
     def __init__(self, image: Any, layout: str = "") -> None:
@@ -122,6 +123,7 @@ class Picture:
             plain = plain if layout == "CHW" else plain.movedim(-1, -3)
             self.interleaved, self.dense = _order(plain.shape, plain.stride())
             self.leading, self.flat = tuple(plain.shape[:-3]), plain.ndim == 2
+            self.was_reshaped = plain.ndim > 3 and plain.stride(-4) == channels
         self.holds_bytes = plain.dtype is self.adapter.torch.uint8
         offsets = pixels[1]
         if self.interleaved and not (
@@ -279,6 +281,8 @@ class Picture:
         result = tensors.allocate(shape, dtype, interleaved)
         if has_gaps:
             result = result.zero_().narrow(-1, 0, width)
+        if self.leading and len(self.offsets) == 1 and (self.plan or self.was_reshaped):
+            result = result.view(result.shape)
         memory: Memory = tensors.memory_of(result)
         self.draw(*base.strided(*memory, False, result)[:2])
         return result if self.tensor_type is torch.Tensor else result.as_subclass(self.tensor_type)

@@ -27,6 +27,7 @@ from resizefast._ops import batch
 from resizefast._peers import pillow
 
 _KNOWN_RELEASES = (("5", "27"),)
+_USUAL_ARGUMENTS: tuple[dict[str, str], ...] = ({}, {"return_tensors": "pt"}, {"return_tensors": "np"})
 _BACK_END_STEPS = (
     *("_prepare_image_like_inputs", "_preprocess", "process_image", "convert_to_rgb", "resize", "center_crop"),
     *("rescale", "normalize", "rescale_and_normalize", "_fuse_mean_std_and_rescale_factor"),
@@ -181,6 +182,14 @@ class _Steps:
         """Say whether the processor leaves these steps to its back end."""
         kind: type = type(self._original)
         return vars(self).keys().isdisjoint(steps) and _inherits(kind, self._back_end, steps)
+
+    def preprocess(self: Any, images: Any, *args: Any, **kwargs: Any) -> Any:
+        """Checking the types of arguments is a good part of a fused call, so the usual call goes without."""
+        if args or kwargs not in _USUAL_ARGUMENTS or not _is_known():
+            return self._back_end.preprocess(self, images, *args, **kwargs)
+        kwargs = self._merge_and_standardize_kwargs(**kwargs)
+        self._validate_preprocess_kwargs(**kwargs)
+        return self._preprocess_image_like_inputs(images, **kwargs)
 
     def process_image(self, image: Any, *args: Any, **kwargs: Any) -> Any:
         def fused() -> Any:

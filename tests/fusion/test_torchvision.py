@@ -231,3 +231,15 @@ def test_our_own_compose_fuses(compare, runs, photo):
             assert compare(stock, photo, fused=fused) == set()
             assert len(runs) == 1
             runs.clear()
+
+
+def test_a_batch_of_one_keeps_the_stride_that_decides_its_layout(compare):
+    image = torch.from_numpy(noise(1, 9, 11, 3)).movedim(-1, -3)
+    compare(v2.Compose([v2.Resize((7, 13)), v2.CenterCrop(20)]), image)
+    for pipeline in (
+        v2.Compose([v2.Resize(7), v2.Identity(), v2.RandomVerticalFlip(1)]),
+        usual(v2, False),
+        usual(v2, True),
+    ):
+        ours, theirs = (compare.seeded(0, each, image)[0] for each in (rf.accelerate(pipeline), pipeline))
+        assert ours.stride() == theirs.stride()
