@@ -120,14 +120,14 @@ _case = partial(Case, same_bytes={OURS: STOCK})
 SUITE = Suite(
     "Whole pipelines",
     [
-        *(_case(f"decoded-{name}", title, partial(_decoded, *how)) for name, title, *how in _PIPELINES),
+        *(_case(f"decoded-{name}", title, partial(_decoded, make, decode)) for name, title, make, decode in _PIPELINES),
         *(
             _case(f"decoded-{name}", name, partial(_decoded, partial(_processor, name), _open_pil), slow=True)
             for name in _FURTHER_PROCESSORS
         ),
         *(
-            _case(f"loader-{name}", f"DataLoader, {title}", partial(_loaded, *how), slow=True)
-            for name, title, *how in _PIPELINES
+            _case(f"loader-{name}", f"DataLoader, {title}", partial(_loaded, make, decode), slow=True)
+            for name, title, make, decode in _PIPELINES
         ),
     ],
     f"rf.accelerate against the pipeline that it was given, from one seed, on {HEIGHT}x{WIDTH} photos. A call is "

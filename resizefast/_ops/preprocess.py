@@ -124,10 +124,7 @@ def preprocess(
             if not index:
                 rows, columns = own_rows, own_columns
             elif own_rows != rows or own_columns != columns:
-                raise ValueError(
-                    f"it would become {own_rows}x{own_columns}, but the first becomes {rows}x{columns}; "
-                    "pass (height, width) as size, or center_crop, or letterbox=True"
-                )
+                raise _unequal((own_rows, own_columns), (rows, columns))
             weighs = alpha and (new_height != height or new_width != width)
             mirror = MIRROR if flips[index] else 0
             if convention := method.convention:
@@ -168,6 +165,13 @@ def _fill_bytes(fill: Any) -> tuple[int, ...]:
     if values is None or not all(0 <= value <= 255 and value == int(value) for value in values):
         raise ValueError(f"fill={fill!r} is not a pixel; pass whole numbers from 0 to 255, whatever dtype is")
     return tuple(map(int, values))
+
+
+def _unequal(own: Sequence[int], first: Sequence[int]) -> ValueError:
+    return ValueError(
+        f"it would become {'x'.join(map(str, own))}, but the first becomes {'x'.join(map(str, first))}; "
+        "pass (height, width) as size, or center_crop, or letterbox=True"
+    )
 
 
 def _named(error: Exception, index: int) -> Exception:
@@ -221,10 +225,7 @@ def _by_torch(images: Any, listed: bool, crop: Any, hflip: Any, settings: Any) -
         try:
             results.append(preprocess_handover.to_torchvision(image, crops[index], flips[index], *settings))
             if results[-1].shape != results[0].shape:
-                raise ValueError(
-                    f"it would become {tuple(results[-1].shape)}, but the first becomes {tuple(results[0].shape)}; "
-                    "pass (height, width) as size, or center_crop, or letterbox=True"
-                )
+                raise _unequal(results[-1].shape, results[0].shape)
         except _ITEM_ERRORS as error:
             raise _named(error, index) from None
     return sys.modules["torch"].stack(results)
