@@ -3,7 +3,7 @@
 #include "feed.h"
 #include "writer.h"
 
-enum { RING_OVERREAD = 256 };
+enum { RING_OVERREAD = 256, CACHED_BYTES = 768 << 10 };
 
 /* Numbers the rows that the vertical pass needs. Where its windows leave gaps, each window gets
  * `span` positions of its own, and the rows in between are never read. */
@@ -65,6 +65,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .readable = feed->readable,
         .plane_values = planes > 1 ? plane_values : 0,
         .strip_rows = kernels->strip_rows,
+        .streams = !feed->slot_bytes && tile->source.height * tile->source.width * tile->source.channels > CACHED_BYTES,
     };
     if (kernels->plan_across) kernels->plan_across(&job, &tile->arena);
 

@@ -40,6 +40,7 @@ typedef struct {
     int origin;         /* the source pixel that row pointers point at */
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
+    bool streams;   /* the rows come from an image too large for the nearer caches */
     int strip_rows; /* the set's, unless its plan asks for fewer */
     void *plan;     /* the set's own */
 } rf_across;

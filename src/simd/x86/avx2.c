@@ -6,5 +6,5 @@
 /* The layer comes first. */
 #include "set.h"
 
-const rf_kernels rf_kernels_avx2 = X86_KERNELS(RF_AVX2, plan_columns, across_columns);
+const rf_kernels rf_kernels_avx2 = X86_KERNELS(RF_AVX2, plan_pairs, across_columns);
 #endif

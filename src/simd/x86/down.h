@@ -54,45 +54,67 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
 
 typedef enum { FROM_GROUPS, FROM_GROUPS_TO_SPREAD, FROM_ROWS, FROM_SHORT_ROWS } down_source;
 
-INLINE void load_pair(vec *pixels, const uint8_t *const *from, size_t pair, ptrdiff_t at, size_t n,
-                      down_source source) {
-    if (source < FROM_ROWS) {
-        const vec *group = (const vec *)(from[pair] + 4 * at);
-        UNINDEXED(group);
-        RF_UNROLLED_FOR (int i = 0; i < 4; i++) pixels[i] = group[i];
-        return;
-    }
-    /* Unpacking and packing both stay inside a lane, so no permute follows. */
-    const vec a = source == FROM_ROWS ? v_load(from[2 * pair] + at) : v_load_part(from[2 * pair] + at, n);
-    const vec b = source == FROM_ROWS ? v_load(from[2 * pair + 1] + at) : v_load_part(from[2 * pair + 1] + at, n);
-    const vec halves[2] = {V(unpacklo_epi8)(a, b), V(unpackhi_epi8)(a, b)};
-    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
-        pixels[2 * i] = V(unpacklo_epi8)(halves[i], V_BITS(setzero)());
-        pixels[2 * i + 1] = V(unpackhi_epi8)(halves[i], V_BITS(setzero)());
-    }
-}
-
-INLINE vec long_block(const uint8_t *const *from, ptrdiff_t at, size_t n, const rf_window *window,
-                      const rounding *round, down_source source) {
-    const int vectors = source == FROM_GROUPS_TO_SPREAD ? 3 : 4;
-    vec pixels[4], sums[4], upper[4];
-    load_pair(pixels, from, 0, at, n, source);
+INLINE vec long_group_block(const uint8_t *const *groups, ptrdiff_t at, const rf_window *window, const rounding *round,
+                            bool spread) {
+    const int vectors = spread ? 3 : 4;
+    const vec *group = (const vec *)(groups[0] + 4 * at);
+    vec sums[4], upper[4];
     RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-        sums[i] = first_product(pixels[i], weight_pair(window->low, 0), round);
-        upper[i] = round->wide ? V(madd_epi16)(pixels[i], weight_pair(window->high, 0)) : sums[i];
+        sums[i] = first_product(group[i], weight_pair(window->low, 0), round);
+        upper[i] = round->wide ? V(madd_epi16)(group[i], weight_pair(window->high, 0)) : sums[i];
     }
     for (size_t k = 1, pairs = ((size_t)window->taps + 1) / 2; k < pairs; k++) {
-        load_pair(pixels, from, k, at, n, source);
+        group = (const vec *)(groups[k] + 4 * at);
+        UNINDEXED(group);
         RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-            sums[i] = v_multiply_add(sums[i], pixels[i], weight_pair(window->low, k));
-            if (round->wide) upper[i] = v_multiply_add(upper[i], pixels[i], weight_pair(window->high, k));
+            sums[i] = v_multiply_add(sums[i], group[i], weight_pair(window->low, k));
+            if (round->wide) upper[i] = v_multiply_add(upper[i], group[i], weight_pair(window->high, k));
         }
     }
     RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
         sums[i] = drop_fraction(sums[i], round);
         if (round->wide) sums[i] = V(add_epi32)(sums[i], v_settled(upper[i]));
     }
-    return source < FROM_ROWS ? finish_group_block(sums, round, source == FROM_GROUPS_TO_SPREAD) : pack(sums, round);
+    return finish_group_block(sums, round, spread);
+}
+
+/* Adds pair k of plain rows. Unpacking and packing both stay inside a lane, so no permute follows.
+ * The high limb is a byte, and its sum fits an int16: it takes the pixels before they are widened. */
+INLINE void add_rows(vec *sums, vec *upper, vec a, vec b, const rf_window *window, size_t k, const rounding *round,
+                     bool first) {
+    const vec low = weight_pair(window->low, k), zero = V_BITS(setzero)();
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+        const vec bytes = i ? V(unpackhi_epi8)(a, b) : V(unpacklo_epi8)(a, b);
+        RF_UNROLLED_FOR (int j = 0; j < 2; j++) {
+            const vec pixels = j ? V(unpackhi_epi8)(bytes, zero) : V(unpacklo_epi8)(bytes, zero);
+            sums[2 * i + j] = first ? first_product(pixels, low, round) : v_multiply_add(sums[2 * i + j], pixels, low);
+        }
+        if (!round->wide) continue;
+        const vec products =
+            V(maddubs_epi16)(bytes, V(shuffle_epi8)(weight_pair(window->high, k), V(set1_epi16)(0x0200)));
+        upper[i] = first ? products : V(add_epi16)(upper[i], products);
+    }
+}
+
+INLINE vec long_row_block(const uint8_t *const *rows, ptrdiff_t at, size_t n, const rf_window *window,
+                          const rounding *round, bool whole) {
+#define ROW(tap) (whole ? v_load(rows[tap] + at) : v_load_part(rows[tap] + at, n))
+    vec sums[4], upper[2], words[2];
+    add_rows(sums, upper, ROW(0), ROW(1), window, 0, round, true);
+    for (size_t k = 1, pairs = ((size_t)window->taps + 1) / 2; k < pairs; k++)
+        add_rows(sums, upper, ROW(2 * k), ROW(2 * k + 1), window, k, round, false);
+#undef ROW
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+        words[i] = V(packs_epi32)(drop_fraction(sums[2 * i], round), drop_fraction(sums[2 * i + 1], round));
+        words[i] = round_words(round->wide ? V(add_epi16)(words[i], upper[i]) : words[i], round);
+    }
+    return V(packus_epi16)(words[0], words[1]);
+}
+
+INLINE vec long_block(const uint8_t *const *from, ptrdiff_t at, size_t n, const rf_window *window,
+                      const rounding *round, down_source source) {
+    return source < FROM_ROWS ? long_group_block(from, at, window, round, source == FROM_GROUPS_TO_SPREAD)
+                              : long_row_block(from, at, n, window, round, source == FROM_ROWS);
 }
 
 INLINE void down_long(uint8_t *to, const uint8_t *const *from, ptrdiff_t at, size_t bytes, rf_window window, bool wide,

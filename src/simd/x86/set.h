@@ -1,8 +1,9 @@
 /* The x86 kernels, written once. Include a vector layer first. */
 #include "../kernels.h"
-#include "across.h"
+#include "columns.h"
 #include "down.h"
 #include "rows.h"
+#include "weigh_pairs.h"
 
 #define X86_KERNELS(set, plan, horizontal) \
     {.isa = (set),                         \

@@ -41,10 +41,13 @@ INLINE vec drop_fraction(vec sum, const rounding *round) {
     return round->wide ? V(srai_epi32)(sum, 16) : V(srav_epi32)(sum, round->shift);
 }
 
+INLINE vec round_words(vec words, const rounding *round) {
+    return round->fraction ? V(mulhrs_epi16)(words, V(set1_epi16)((short)(1 << (15 - round->fraction)))) : words;
+}
+
 /* To int16. Each lane holds that lane of a, then of b. */
 INLINE vec narrow(vec a, vec b, const rounding *round) {
-    const vec both = V(packs_epi32)(v_settled(a), v_settled(b));
-    return round->fraction ? V(mulhrs_epi16)(both, V(set1_epi16)((short)(1 << (15 - round->fraction)))) : both;
+    return round_words(V(packs_epi32)(v_settled(a), v_settled(b)), round);
 }
 
 /* To clipped bytes. Each lane holds that lane of each of the four sums. */
