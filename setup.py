@@ -20,7 +20,17 @@ def binding():
         ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
     # Contraction would fuse multiply-adds on some CPUs only, and so change the weights.
     # Python's own flags include -fwrapv, which keeps index arithmetic in the inner loops.
-    flags = ["-std=c11", "-O3", "-g0", "-ffp-contract=off", "-fno-wrapv", "-fvisibility=hidden", "-Wall"]
+    # Without traps, loops over the filters' branches vectorise; no value changes.
+    flags = [
+        "-std=c11",
+        "-O3",
+        "-g0",
+        "-ffp-contract=off",
+        "-fno-wrapv",
+        "-fno-trapping-math",
+        "-fvisibility=hidden",
+        "-Wall",
+    ]
     if os.environ.get("RESIZEFAST_STRICT") == "1":
         flags += ["-Wextra", "-Wno-missing-field-initializers", "-Wno-unused-parameter", "-Werror"]
     ffi.set_source(

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from typing import Any
 
 from resizefast._engine.native import lib, own
@@ -16,6 +17,7 @@ CACHE_BYTES = 32_000_000
 _ENTRY_BYTES = 640  # the key, the tuple and the cffi objects
 
 _cache: dict[AxisKey, Axis] = {}
+_oldest_first: deque[AxisKey] = deque()  # finding a dict's first key gets slower with each one removed
 _cached_bytes = 0
 _lock = threading.RLock()  # a signal handler or a finaliser may resize too
 
@@ -31,9 +33,10 @@ def build(key: AxisKey) -> Axis:
     axis = (address, owner, cost)
     with _lock:
         if cost <= CACHE_BYTES // 2 and key not in _cache:
-            while _cache and _cached_bytes + cost > CACHE_BYTES:
-                _cached_bytes -= _cache.pop(next(iter(_cache)))[2]
+            while _oldest_first and _cached_bytes + cost > CACHE_BYTES:
+                _cached_bytes -= _cache.pop(_oldest_first.popleft())[2]
             _cache[key] = axis
+            _oldest_first.append(key)
             _cached_bytes += cost
     return axis
 
@@ -44,7 +47,9 @@ def _recover_after_fork() -> None:
         _lock.release()
     else:  # a thread that no longer exists was in mid-update
         _lock = threading.RLock()
-        _cached_bytes = sum(axis[2] for axis in _cache.values())
+        _cached_bytes = 0
+        _cache.clear()
+        _oldest_first.clear()
 
 
 if hasattr(os, "register_at_fork"):

@@ -15,11 +15,13 @@ typedef struct {
     double start, scale;
 } geometry;
 
-/* Windows before rounding: `room` weights for each output, of which `count` are used. */
+/* Windows before rounding. Tap j of output i is at [j * size + i], and is zero outside the window:
+ * loops then run along the outputs, which vectorises them and leaves no branch to predict. */
 typedef struct {
-    int room;
-    int32_t *start, *count;
+    int size, room; /* outputs, and taps for each */
     double *weights, largest;
+    int32_t *start;
+    double *work[3]; /* a value for each output */
 } draft;
 
 static double stretch_of(const geometry *g) {
@@ -27,48 +29,58 @@ static double stretch_of(const geometry *g) {
 }
 
 static void draft_filter(const geometry *g, draft *d) {
-    double reach = rf_filter_radius(g->rule) * stretch_of(g), inverse = 1 / stretch_of(g), largest = 0;
-    for (int i = 0; i < g->size; i++) {
-        double centre =
-            g->options & RF_FUSED_CENTRES ? fma(i + 0.5, g->scale, g->start) : g->start + (i + 0.5) * g->scale;
-        int low = RF_CLAMP((int)(centre - reach + 0.5), 0, g->source);
-        int count = RF_CLAMP(RF_MIN((int)(centre + reach + 0.5), g->source) - low, 0, d->room);
-        double *weights = d->weights + (size_t)i * d->room, total = 0;
-        for (int j = 0; j < count; j++) weights[j] = (low + j - centre + 0.5) * inverse;
-        rf_filter_apply(g->rule, weights, (size_t)count);
-        for (int j = 0; j < count; j++) total += weights[j];
-        for (int j = 0; j < count && total != 0; j++) {
-            weights[j] /= total;
-            largest = RF_MAX(largest, weights[j]);
-        }
-        /* An empty window, at the very end of the source, is one pixel of no weight. */
-        if (!count) weights[0] = 0;
-        d->start[i] = RF_MIN(low, g->source - 1);
-        d->count[i] = RF_MAX(count, 1);
+    const double reach = rf_filter_radius(g->rule) * stretch_of(g), inverse = 1 / stretch_of(g), source = g->source;
+    const double start = g->start, scale = g->scale;
+    const int size = d->size;
+    double *restrict centre = d->work[0], *restrict count = d->work[1], *restrict total = d->work[2];
+    int32_t *restrict low = d->start;
+    for (int i = 0; i < size; i++) centre[i] = start + (i + 0.5) * scale;
+    for (int i = 0; g->options & RF_FUSED_CENTRES && i < size; i++) centre[i] = fma(i + 0.5, scale, start);
+    for (int i = 0; i < size; i++) {
+        low[i] = (int)RF_MAX(centre[i] - reach + 0.5, 0);
+        count[i] = (int)RF_MIN(centre[i] + reach + 0.5, source) - low[i];
+        total[i] = 0;
     }
-    d->largest = largest;
+    for (int j = 0; j < d->room; j++) {
+        double *restrict weights = d->weights + (size_t)j * size;
+        for (int i = 0; i < size; i++) weights[i] = (low[i] + j - centre[i] + 0.5) * inverse;
+        rf_filter_apply(g->rule, weights, (size_t)size);
+        for (int i = 0; i < size; i++) total[i] += weights[i] = j < count[i] ? weights[i] : 0;
+    }
+    double *restrict largest = centre;
+    for (int i = 0; i < size; i++) total[i] = total[i] == 0 ? 1 : total[i], largest[i] = 0;
+    for (int j = 0; j < d->room; j++) {
+        double *restrict weights = d->weights + (size_t)j * size;
+        for (int i = 0; i < size; i++) {
+            weights[i] /= total[i];
+            largest[i] = RF_MAX(weights[i], largest[i]);
+        }
+    }
+    double most = 0;
+    for (int i = 0; i < size; i++) most = RF_MAX(largest[i], most);
+    d->largest = most;
 }
 
 static void draft_interpolation(const geometry *g, draft *d) {
-    int radius = (int)rf_filter_radius(g->rule), last = g->source - 1;
-    d->largest = 0;
-    for (int i = 0; i < g->size; i++) {
+    const int radius = (int)rf_filter_radius(g->rule), last = g->source - 1;
+    double largest = 0;
+    memset(d->weights, 0, (size_t)d->size * d->room * sizeof *d->weights);
+    for (int i = 0; i < d->size; i++) {
         double x = fma(g->scale, i + 0.5, -0.5), shape[4];
         if (radius == 1) x = RF_MAX(x, 0);
-        int whole = RF_MIN((int)floorf((float)x), last), first = whole + 1 - radius;
-        double fraction = RF_CLAMP(x - whole, 0, 1), *weights = d->weights + (size_t)i * d->room;
+        const int whole = RF_MIN((int)floorf((float)x), last), first = whole + 1 - radius;
+        const double fraction = RF_CLAMP(x - whole, 0, 1);
         for (int j = 0; j < 2 * radius; j++) shape[j] = j + 1 - radius - fraction;
         rf_filter_apply(g->rule, shape, (size_t)(2 * radius));
         d->start[i] = RF_MAX(first, 0);
-        d->count[i] = RF_MIN(whole + radius, last) + 1 - d->start[i];
-        for (int j = 0; j < d->count[i]; j++) weights[j] = 0;
         /* Taps outside the source join the edge tap, and each partial sum counts for the precision. */
         for (int j = 0; j < 2 * radius; j++) {
-            double *weight = weights + (RF_CLAMP(first + j, 0, last) - d->start[i]);
+            double *weight = d->weights + (size_t)(RF_CLAMP(first + j, 0, last) - d->start[i]) * d->size + i;
             *weight += shape[j];
-            d->largest = RF_MAX(d->largest, *weight);
+            largest = RF_MAX(*weight, largest);
         }
     }
+    d->largest = largest;
 }
 
 static int bits_that_fit_int16(double largest) {
@@ -77,74 +89,84 @@ static int bits_that_fit_int16(double largest) {
     return bits;
 }
 
-static inline int32_t fixed_point(double weight, double one) {
-    return (int32_t)(weight * one + copysign(0.5, weight));
+/* Rounds the weights, and notes what the kernels want to know of them. Each window shrinks to the
+ * taps that are not zero; `start` and `end` get those, counted from the draft's start. */
+static void round_weights(const draft *d, rf_axis *axis, int32_t *restrict fixed, int32_t *restrict start,
+                          int32_t *restrict end, int32_t *restrict sum) {
+    const int size = d->size, room = d->room;
+    const double one = 1 << axis->shift, *restrict weights = d->weights;
+    int32_t signs = 0, largest_sum = 0;
+    for (size_t i = 0; i < (size_t)size * room; i++) fixed[i] = (int32_t)(weights[i] * one + copysign(0.5, weights[i]));
+    for (int i = 0; i < size; i++) start[i] = end[i] = sum[i] = 0;
+    for (int j = 0; j < room; j++, fixed += size) {
+        for (int i = 0; i < size; i++) {
+            end[i] = fixed[i] ? j + 1 : end[i];
+            start[i] += !end[i];
+            sum[i] += fixed[i];
+            signs |= fixed[i];
+        }
+    }
+    for (int i = 0; i < size; i++) largest_sum = RF_MAX(largest_sum, sum[i]);
+    axis->largest = (int32_t)(d->largest * one + 0.5);
+    axis->clips = signs < 0 || (255 * (int64_t)largest_sum + (1 << (axis->shift - 1))) >> axis->shift > 255;
 }
 
-/* Drops taps that round to zero from both ends of each window, as far as the windows stay in order. */
-static int trim(const draft *d, int size, double one, int32_t *start, int32_t *count) {
+/* Widens windows until neither end moves back, and none is empty. Returns the longest. */
+static int order_windows(const draft *d, int source, int32_t *start, int32_t *end_then_count) {
     int taps = 1;
-    for (int i = size - 1, next = INT32_MAX; i >= 0; i--) {
-        const double *weights = d->weights + (size_t)i * d->room;
-        int skip = 0;
-        while (skip < d->count[i] - 1 && !fixed_point(weights[skip], one)) skip++;
-        start[i] = next = RF_MIN(d->start[i] + skip, next);
-    }
-    for (int i = 0, end = 0; i < size; i++) {
-        const double *weights = d->weights + (size_t)i * d->room;
-        int keep = d->count[i];
-        while (keep > 1 && !fixed_point(weights[keep - 1], one)) keep--;
-        end = RF_MAX(end, RF_MAX(d->start[i] + keep, start[i] + 1));
-        count[i] = end - start[i];
-        taps = RF_MAX(taps, count[i]);
+    for (int i = d->size - 1, next = source - 1; i >= 0; i--)
+        start[i] = next = RF_MIN(d->start[i] + (end_then_count[i] ? start[i] : 0), next);
+    for (int i = 0, end = 0; i < d->size; i++) {
+        end = RF_MAX(end, RF_MAX(d->start[i] + end_then_count[i], start[i] + 1));
+        end_then_count[i] = end - start[i];
+        taps = RF_MAX(taps, end_then_count[i]);
     }
     return taps;
 }
 
-static rf_axis *quantise(const draft *d, int size, bool wide) {
-    int shift = wide ? RF_WIDE_SHIFT : bits_that_fit_int16(d->largest), stride = d->room + 2;
-    size_t limbs = (size_t)size * stride + 2;
-    size_t bytes = sizeof(rf_axis) + 2 * (size_t)size * sizeof(int32_t) + (wide ? 2 : 1) * limbs * sizeof(int16_t);
-    rf_axis *axis = calloc(1, bytes);
-    if (!axis) return NULL;
-    int32_t *start = (int32_t *)(axis + 1), *count = start + size;
-    int16_t *low = (int16_t *)(count + size) + 1, *high = wide ? low + limbs : NULL;
-    double one = 1 << shift;
-    int taps = trim(d, size, one, start, count);
-    int32_t largest = 0, least = 0, largest_sum = 0;
-    for (int i = 0; i < size; i++) {
-        const double *weights = d->weights + (size_t)i * d->room;
-        int skip = start[i] - d->start[i], kept = RF_MIN(count[i], d->count[i] - skip);
-        int32_t sum = 0;
-        for (int j = RF_MAX(-skip, 0); j < kept; j++) {
-            int32_t weight = fixed_point(weights[skip + j], one), upper = (weight + 32768) >> 16;
-            low[(size_t)i * stride + j] = (int16_t)(weight - upper * 65536);
-            if (wide) high[(size_t)i * stride + j] = (int16_t)upper;
-            largest = RF_MAX(largest, weight);
-            least = RF_MIN(least, weight);
-            sum += weight;
+static inline void list_limbs(const draft *d, const rf_axis *axis, const int32_t *fixed, int16_t *low, int16_t *high) {
+    const size_t size = (size_t)d->size, room = (size_t)d->room;
+    for (size_t i = 0; i < size; i++) {
+        for (size_t j = 0, tap = (size_t)(axis->start[i] - d->start[i]); j < (size_t)axis->taps; j++, tap++) {
+            const int32_t weight = fixed[RF_MIN(tap, room) * size + i], upper = (weight + 32768) >> 16;
+            low[i * axis->stride + j] = (int16_t)(weight - upper * 65536);
+            if (high) high[i * axis->stride + j] = (int16_t)upper;
         }
-        largest_sum = RF_MAX(largest_sum, sum);
     }
-    if (least >= INT16_MIN && largest <= INT16_MAX) high = NULL;
-    bool clips = least < 0 || (255 * (int64_t)largest_sum + (1 << (shift - 1))) >> shift > 255;
-    *axis = (rf_axis){taps, shift, stride, start, count, low, high, bytes, largest, clips};
-    return axis;
 }
 
 static rf_axis *weighted_axis(const geometry *g) {
-    double reach = rf_filter_radius(g->rule) * stretch_of(g);
-    draft d = {.room = (int)RF_MIN(2 * ceil(reach) + 1, g->source)};
-    size_t weights = (size_t)g->size * d.room;
-    d.weights = malloc(weights * sizeof(double) + 2 * (size_t)g->size * sizeof(int32_t));
+    const double reach = rf_filter_radius(g->rule) * stretch_of(g);
+    draft d = {.size = g->size, .room = (int)RF_MIN(2 * ceil(reach) + 1, g->source)};
+    const size_t size = (size_t)g->size, weights = size * d.room;
+    d.weights = malloc((weights + 3 * size) * sizeof(double) + (weights + 4 * size) * sizeof(int32_t));
     if (!d.weights) return NULL;
-    d.start = (int32_t *)(d.weights + weights);
-    d.count = d.start + g->size;
-    if (g->rule >= RF_TWO_POINT)
-        draft_interpolation(g, &d);
-    else
-        draft_filter(g, &d);
-    rf_axis *axis = quantise(&d, g->size, g->options & RF_WEIGHTS_22_BIT);
+    for (int i = 0; i < 3; i++) d.work[i] = d.weights + weights + i * size;
+    d.start = (int32_t *)(d.work[2] + size);
+    int32_t *start = d.start + size, *count = start + size, *fixed = count + size;
+    (g->rule >= RF_TWO_POINT ? draft_interpolation : draft_filter)(g, &d);
+
+    rf_axis made = {.shift = g->options & RF_WEIGHTS_22_BIT ? RF_WIDE_SHIFT : bits_that_fit_int16(d.largest)};
+    round_weights(&d, &made, fixed, start, count, fixed + weights);
+    memset(fixed + weights, 0, size * sizeof *fixed); /* it held the sums; now it is every tap outside the draft */
+    made.taps = order_windows(&d, g->source, start, count);
+    made.stride = made.taps + 2;
+    const bool wide = made.largest > INT16_MAX; /* no filter's negative lobe is as large as its peak */
+    const size_t limbs = size * made.stride + 2, window_bytes = 2 * size * sizeof(int32_t);
+    made.bytes = sizeof made + window_bytes + (wide ? 2 : 1) * limbs * sizeof(int16_t);
+    rf_axis *axis = calloc(1, made.bytes);
+    if (axis) {
+        made.start = memcpy(axis + 1, start, window_bytes);
+        made.count = made.start + size;
+        int16_t *low = (int16_t *)((uint8_t *)(axis + 1) + window_bytes) + 1;
+        if (wide)
+            list_limbs(&d, &made, fixed, low, low + limbs);
+        else
+            list_limbs(&d, &made, fixed, low, NULL);
+        made.low = low;
+        made.high = wide ? low + limbs : NULL;
+        *axis = made;
+    }
     free(d.weights);
     return axis;
 }

@@ -18,7 +18,7 @@ struct rf_axis {
     const int32_t *start, *count; /* NULL for the identity; picking rules have only `start` */
     const int16_t *low, *high;
     size_t bytes;
-    int32_t largest; /* weight */
+    int32_t largest; /* no weight is above it */
     bool clips;      /* whether a result can leave 0..255 before it is clipped */
 };
 
