@@ -18,7 +18,7 @@ MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 def to_model_input(batch: dict[str, Any]) -> dict[str, Any]:
     # Ray gives photos of one size as one array, and mixed sizes as an array of arrays. A list takes both.
     images = list(batch["image"])
-    pixels = rf.preprocess(images, 256, "bicubic", center_crop=224, mean=MEAN, std=STD, match="pillow")  # type: ignore[operator]
+    pixels = rf.preprocess(images, 256, "bicubic", center_crop=224, mean=MEAN, std=STD, match="pillow")
     return {"pixels": pixels, "path": batch["path"]}
 
 

@@ -1,12 +1,35 @@
 """Resize and transform uint8 images: the bytes of the library that you replace, several times faster."""
 
 from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
 from resizefast._info import info
 from resizefast._ops.resize import resize
 from resizefast._version import VERSION as __version__
 
-# Loaded on first use, as most of them need a peer.
+if TYPE_CHECKING:
+    from resizefast import pil as pil
+    from resizefast import transforms as transforms
+    from resizefast._fusion import accelerate, explain
+    from resizefast._ops.preprocess import letterbox_region, preprocess
+    from resizefast._ops.warp import rotate, warp
+    from resizefast._patch import patch, unpatch
+
+__all__ = [
+    "__version__",
+    "accelerate",
+    "explain",
+    "info",
+    "letterbox_region",
+    "patch",
+    "preprocess",
+    "resize",
+    "rotate",
+    "unpatch",
+    "warp",
+]
+
+# These load on first use: the submodules need their peers, and the rest would slow every worker's start.
 _SUBMODULES = ("pil", "transforms")
 _FUNCTIONS = {
     "preprocess": "_ops.preprocess",
@@ -19,13 +42,17 @@ _FUNCTIONS = {
     "unpatch": "_patch",
 }
 
-__all__ = ["__version__", "info", "resize"]
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
-def __getattr__(name: str) -> object:
-    if name in _SUBMODULES:
-        return _import_module(f"{__name__}.{name}")
-    if name in _FUNCTIONS:
-        function = globals()[name] = getattr(_import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
-        return function
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for valid
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return _import_module(f"{__name__}.{name}")
+        if name in _FUNCTIONS:
+            function = globals()[name] = getattr(_import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
+            return function
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
