@@ -117,7 +117,11 @@ def _try_unusual(
     pixels = pil.read(image, None, False)
     if pixels is None:
         return None
-    source = cropped(pixels[0], *window) if window else pixels[0]
+    source = pixels[0]
+    if window:
+        if window[0] + window[2] > source[2] or window[1] + window[3] > source[3]:  # loading has changed the size
+            return None
+        source = cropped(source, *window)
     height, width, mode = source[2], source[3], image.mode
     if mode in INDEX_MODES:
         name = "nearest"

@@ -11,7 +11,7 @@ from torchvision import tv_tensors
 from resizefast._adapters import base, tensor
 from resizefast._conventions import NEAREST_NAMES, Convention
 from resizefast._engine.resample import run, run_batch
-from resizefast._engine.view import CHANNEL_STRIDE, ITEM, MAX_SIDE, PIXEL_STRIDE, cropped, is_dense_interleaved
+from resizefast._engine.view import CHANNEL_STRIDE, ITEM, MAX_SIDE, PIXEL_STRIDE, is_dense_interleaved
 from resizefast._ops import arguments
 from resizefast._peers import pillow, torchvision
 from resizefast._pil.resize import Window, try_resize
@@ -20,7 +20,7 @@ Size = tuple[int, int]  # height, width
 
 _Tensor, _Mask, _PILImage = torch.Tensor, tv_tensors.Mask, Image.Image
 _TENSOR_TYPES = frozenset((_Tensor, tv_tensors.Image, tv_tensors.Video, _Mask))
-_UINT8 = torch.uint8
+_UINT8, _STRIDED = torch.uint8, torch.strided
 _LABEL_TYPES = frozenset((torch.bool, torch.int8, torch.int16, torch.int32, torch.int64))
 _CPU = torch.device("cpu")
 _BILINEAR = Image.Resampling.BILINEAR
@@ -68,7 +68,7 @@ def _resize_pil(
         return None
     width, height = image.size
     if window:
-        if not _is_inside(window, height, width) or (image.load() and image.size != (width, height)):
+        if not _is_inside(window, height, width):
             return None
         height, width = window[2:]
     new_size = _new_size(height, width, size, max_size) if width and height else None
@@ -125,7 +125,7 @@ def _resize_batch(image: Any, convention: Convention, new_height: int, new_width
     return result.view(*shape[:-2], new_height, new_width)
 
 
-def _resize_unusual(image: Any, window: Window | None, new_size: Size, convention: Convention, picks: bool) -> Any:
+def _resize_unusual(image: Any, new_size: Size, convention: Convention, picks: bool) -> Any:
     rank, dtype = image.ndim, image.dtype
     pixels = tensor.read(image, None if rank == 3 and image.shape[0] <= 4 else "CHW", picks)
     if pixels is None:
@@ -134,9 +134,6 @@ def _resize_unusual(image: Any, window: Window | None, new_size: Size, conventio
     height, width, channels = source[2:5]
     if not (pixels[1] and 0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= MAX_SIDE):
         return None
-    if window:
-        source = cropped(source, *window)
-        height, width = window[2:]
     new_height, new_width = new_size
 
     # One image, in few steps. torchvision packs other types first, which may make them channels-last.
@@ -158,8 +155,6 @@ def _resize_unusual(image: Any, window: Window | None, new_size: Size, conventio
         target = (result.data_ptr(), 0, *new_size, channels, item, down * item, across * item, along * item, 0)
         run(source, target, convention.plan(height, width, new_height, new_width, interleaved and channels > 3))
     else:
-        if window:
-            image = image.narrow(-2, window[0], height).narrow(-1, window[1], width)
         result = _resize_batch(image, convention, new_height, new_width)
     return result
 
@@ -172,7 +167,7 @@ def _resize_tensor(
     kind = type(inpt)
     image = inpt if kind is _Tensor else tensor.plain(inpt)
     dtype = image.dtype
-    if not (image.is_cpu and (dtype is _UINT8 or dtype in _LABEL_TYPES)):
+    if not (image.is_cpu and image.layout is _STRIDED and (dtype is _UINT8 or dtype in _LABEL_TYPES)):
         return None
     try:
         method = _tensor_method(interpolation, antialias, kind is _Mask, window is not None)
@@ -186,14 +181,17 @@ def _resize_tensor(
     if window:
         if not _is_inside(window, height, width):
             return None
-        height, width = window[2:]
+        top, left, height, width = window
+        strides = image.stride()  # as_strided takes half the time of a slice
+        start = image.storage_offset() + top * strides[-2] + left * strides[-1]
+        image = image.as_strided((*shape[:-2], height, width), strides, start)
     new_size = _new_size(height, width, size, max_size) if height and width else None
     if new_size is None or new_size == (height, width):
         return None
     try:
-        result = None if window else tensor.resize_usual(image, new_size[0], new_size[1], convention)
+        result = tensor.resize_usual(image, new_size[0], new_size[1], convention)
         if result is None:
-            result = _resize_unusual(image, window, new_size, convention, picks)
+            result = _resize_unusual(image, new_size, convention, picks)
     except MemoryError:  # torch has its own exception for that
         return None
     return result if kind is _Tensor or result is None else result.as_subclass(kind)

@@ -87,7 +87,6 @@ static void reduce_run(const reduction *job, const cell_run *run, int64_t top, u
         const size_t values = (size_t)(RF_MIN(run->end - first, job->tile_cells) * cells->pixel);
         const size_t at = (size_t)(first * job->request.cell_width * cells->pixel), n = values * (size_t)run->width;
         uint8_t *to = row + first * cells->pixel;
-        for (size_t i = 0; i < values; i += RF_LINE) __builtin_prefetch(to + i, 1);
         if (run->width * run->height <= RF_MOST_WORD_TERMS) {
             sum_rows(job, cells, top, run->height, at, n);
             job->kernels->average(to, job->words, values, cells);
