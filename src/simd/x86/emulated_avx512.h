@@ -95,7 +95,9 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_maskz_loadu_epi32
 #undef _mm512_maskz_loadu_epi8
 #undef _mm512_maskz_multishift_epi64_epi8
+#undef _mm512_madd_epi16
 #undef _mm512_mulhi_epu16
+#undef _mm512_srai_epi32
 #undef _mm512_srav_epi32
 
 #define _mm256_maskz_loadu_epi16(mask, from) emulated_masked_load(mask, from, 2).half
@@ -118,8 +120,10 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #define _mm512_maskz_loadu_epi32(mask, from) emulated_masked_load(mask, from, 4).ints
 #define _mm512_maskz_loadu_epi8(mask, from) emulated_masked_load(mask, from, 1).ints
 #define _mm512_maskz_multishift_epi64_epi8 simde_mm512_maskz_multishift_epi64_epi8
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_mulhi_epu16(x, y) \
     EACH_OF_TWO(ints, u16, (uint16_t)((uint32_t)a->u16[i] * b->u16[i] >> 16), INTS(x), INTS(y))
+#define _mm512_srai_epi32(x, count) EACH_OF_ONE(ints, i32, a->i32[i] >> (count), INTS(x))
 #define _mm512_srav_epi32(x, y) EACH_OF_TWO(ints, i32, a->i32[i] >> RF_MIN((uint32_t)b->i32[i], 31), INTS(x), INTS(y))
 
 /* For the warps. */
