@@ -79,6 +79,7 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
     return result.ints;
 }
 
+#undef _mm256_mask_storeu_epi8
 #undef _mm256_maskz_loadu_epi16
 #undef _mm512_cmpgt_epi16_mask
 #undef _mm512_cvtepi32_epi16
@@ -92,6 +93,7 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_mask_shuffle_epi32
 #undef _mm512_mask_storeu_epi32
 #undef _mm512_mask_storeu_epi8
+#undef _mm512_maskz_loadu_epi16
 #undef _mm512_maskz_loadu_epi32
 #undef _mm512_maskz_loadu_epi8
 #undef _mm512_maskz_multishift_epi64_epi8
@@ -100,6 +102,7 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_srai_epi32
 #undef _mm512_srav_epi32
 
+#define _mm256_mask_storeu_epi8(to, mask, x) emulated_masked_copy(to, (elements){.half = (x)}.u8, (uint32_t)(mask), 1)
 #define _mm256_maskz_loadu_epi16(mask, from) emulated_masked_load(mask, from, 2).half
 #define _mm512_cmpgt_epi16_mask(x, y) (~simde_mm512_cmpge_epi16_mask(y, x))
 #define _mm512_cvtepi32_epi16(x) EACH_OF_ONE(half, u16, (uint16_t)a->i32[i], INTS(x))
@@ -117,6 +120,7 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
                 INTS(otherwise), INTS(x))
 #define _mm512_mask_storeu_epi32(to, mask, x) emulated_masked_copy(to, INTS(x).u8, mask, 4)
 #define _mm512_mask_storeu_epi8(to, mask, x) emulated_masked_copy(to, INTS(x).u8, mask, 1)
+#define _mm512_maskz_loadu_epi16(mask, from) emulated_masked_load(mask, from, 2).ints
 #define _mm512_maskz_loadu_epi32(mask, from) emulated_masked_load(mask, from, 4).ints
 #define _mm512_maskz_loadu_epi8(mask, from) emulated_masked_load(mask, from, 1).ints
 #define _mm512_maskz_multishift_epi64_epi8 simde_mm512_maskz_multishift_epi64_epi8
