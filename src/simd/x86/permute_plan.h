@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     int runs, limbs;
     bool one_load;                 /* serves all runs of a step */
+    bool ends_in_pair;             /* the last run has two taps at most, and its two highest limbs are one int16 */
     int most_pixels;               /* in a step */
     int steps, chunk;              /* all rows of a strip pass through one chunk of steps before the next */
     int whole_stores, whole_loads; /* how many of the first steps need no mask for these */
@@ -86,6 +87,11 @@ VBMI_INLINE void list_run(int16_t *to, const rf_across *job, const int16_t *weig
         _mm_storel_epi64((void *)to, _mm256_castsi256_si128(_mm256_maskz_loadu_epi16(taps, weights)));
 }
 
+VBMI_INLINE vec two_highest_limbs(const vec *limbs, int count) {
+    if (count == 2) return limbs[2];
+    return _mm512_add_epi16(_mm512_slli_epi16(limbs[0], 8), _mm512_srai_epi16(_mm512_slli_epi16(limbs[1], 8), 8));
+}
+
 static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int16_t *lows, int16_t *highs) {
     const int channels = channels_in_a_load(job), spacing = value_spacing(job), stride = job->source.step;
     const size_t table_size = 1 + (size_t)(plan->runs * plan->limbs);
@@ -99,7 +105,7 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
     }
     const vec pixel_of_lane = v_load(pixel), each_byte = _mm512_set1_epi32(0x01010101);
     const vec taps =
-        _mm512_add_epi32(_mm512_mullo_epi32(v_load(offset), each_byte), _mm512_set1_epi32(stride * 0x03020100));
+        _mm512_add_epi32(_mm512_mullo_epi32(v_load(offset), each_byte), _mm512_set1_epi32(stride * 0x03010200));
     for (int i = 0; i < plan->steps; i++) {
         vec after_first = pixel_of_lane;
         if (job->axis->start) {
@@ -112,7 +118,8 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
     }
 
     const vec low_bytes = _mm512_add_epi32(_mm512_mullo_epi32(pixel_of_lane, _mm512_set1_epi32(0x08080808)),
-                                           _mm512_set1_epi32(0x06040200));
+                                           _mm512_set1_epi32(0x06020400));
+    const vec two_words = _mm512_add_epi32(low_bytes, _mm512_set1_epi32(0x03020100 - 0x06020400));
     for (int run = 0; run < plan->runs; run++) {
         list_run(lows, job, job->axis->low, run);
         if (highs) list_run(highs, job, job->axis->high, run);
@@ -125,6 +132,10 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
             RF_UNROLLED_FOR (int limb = 0; limb < 3; limb++)
                 if (limb || plan->limbs == 3)
                     *to++ = _mm512_permutex2var_epi8(limbs[0][limb], low_bytes, limbs[1][limb]);
+            if (!plan->ends_in_pair || run < plan->runs - 1) continue;
+            vec words[2];
+            RF_UNROLLED_FOR (int half = 0; half < 2; half++) words[half] = two_highest_limbs(limbs[half], plan->limbs);
+            to[1 - plan->limbs] = _mm512_permutex2var_epi8(words[0], two_words, words[1]);
         }
     }
 }
@@ -135,6 +146,7 @@ static VBMI void plan_permutes(rf_across *job, rf_arena *arena) {
         .limbs = byte_limbs_of(job->axis),
         .most_pixels = VEC_INTS / RF_MAX(channels_in_a_load(job), value_spacing(job)),
     };
+    plan.ends_in_pair = plan.runs < MOST_RUNS && job->axis->taps <= 4 * plan.runs - 2;
     plan.one_load = plan.runs == 1 || cost_of(job, &plan, true) <= cost_of(job, &plan, false);
     const size_t table_bytes = (1 + (size_t)(plan.runs * plan.limbs)) * sizeof(vec);
     const size_t list_bytes = (size_t)job->count * 4 * sizeof(int16_t) + 2 * sizeof(vec);

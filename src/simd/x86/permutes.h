@@ -3,14 +3,15 @@
  *
  * A "step" makes a few neighbouring pixels. One permute brings a "run" of four taps of each value
  * into an int32, and the next run is the same permute, four pixels on:
- *   permuted   u8   | R0 R1 R2 R3 | G0 G1 G2 G3 | B0 B1 B2 B3 | R2 R3 R4 R5 | ...
- *   a limb     i8   | a0 a1 a2 a3 | a0 a1 a2 a3 | a0 a1 a2 a3 | b0 b1 b2 b3 | ... */
+ *   permuted   u8   | R0 R2 R1 R3 | G0 G2 G1 G3 | B0 B2 B1 B3 | R2 R4 R3 R5 | ...
+ *   a limb     i8   | a0 a2 a1 a3 | a0 a2 a1 a3 | a0 a2 a1 a3 | b0 b2 b1 b3 | ...
+ * In this order, a mask turns a run of only two taps into int16, which saves it a product. */
 #include "permute_plan.h"
 
 /* What is known at compile time. */
 typedef struct {
     int runs, limbs;
-    bool one_load, clips;
+    bool one_load, ends_in_pair, clips;
 } permute_shape;
 
 /* What stays the same for a whole strip. */
@@ -28,9 +29,14 @@ typedef struct {
 
 typedef enum { WHOLE_VECTORS, MASKED_STORES, MASKED_LOADS_TOO } step_care;
 
+static inline int first_limb(permute_shape shape) {
+    return shape.runs == 1 && shape.ends_in_pair;
+}
+
 /* The runs stay in registers, so that one sum can take all limbs in turn. */
 VBMI_INLINE void sum_step(vec *sums, const uint8_t *const *rows, ptrdiff_t at, const vec *table,
                           const permute_constants *c, permute_shape shape, step_care care) {
+    const int quads = shape.runs - shape.ends_in_pair;
     vec pixels[ROWS_AT_ONCE][MOST_RUNS], bytes[ROWS_AT_ONCE], permute = table[0];
     RF_UNROLLED_FOR (int k = 0; k < shape.runs; k++, at += c->run_bytes) {
         UNINDEXED(at);
@@ -40,14 +46,20 @@ VBMI_INLINE void sum_step(vec *sums, const uint8_t *const *rows, ptrdiff_t at, c
                 bytes[r] =
                     v_settled(care == MASKED_LOADS_TOO ? v_load_part(rows[r] + at, (size_t)RF_MAX(c->readable - at, 0))
                                                        : v_load(rows[r] + at));
-            pixels[r][k] = _mm512_permutexvar_epi8(permute, bytes[r]);
+            pixels[r][k] = k < quads ? _mm512_permutexvar_epi8(permute, bytes[r])
+                                     : _mm512_maskz_permutexvar_epi8(0x5555555555555555, permute, bytes[r]);
         }
     }
-    RF_UNROLLED_FOR (int limb = 0; limb < shape.limbs; limb++) {
-        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++) sums[r] = limb ? _mm512_slli_epi32(sums[r], 8) : c->half;
-        RF_UNROLLED_FOR (int k = 0; k < shape.runs; k++)
+    RF_UNROLLED_FOR (int limb = first_limb(shape); limb < shape.limbs; limb++) {
+        RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
+            sums[r] = limb > first_limb(shape) ? _mm512_slli_epi32(sums[r], 8) : c->half;
+        RF_UNROLLED_FOR (int k = 0; k < shape.runs; k++) {
+            if (k == quads && !limb) continue;
+            const vec weights = table[1 + k * shape.limbs + limb];
             RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
-                sums[r] = add_four_products(sums[r], pixels[r][k], table[1 + k * shape.limbs + limb]);
+                sums[r] = k == quads && limb == 1 ? v_multiply_add(sums[r], pixels[r][k], weights)
+                                                  : add_four_products(sums[r], pixels[r][k], weights);
+        }
     }
 }
 
@@ -100,7 +112,7 @@ VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int
     const permute_plan *plan = job->plan;
     const int shift = job->axis->shift;
     const permute_constants c = {
-        .half = _mm512_set1_epi32(1 << (shift - 1 - 8 * (shape.limbs - 1))),
+        .half = _mm512_set1_epi32(1 << (shift - 1 - 8 * (shape.limbs - 1 - first_limb(shape)))),
         .shift = _mm512_set1_epi32(shift),
         .fields = _mm512_set1_epi64(0x2020202000000000 + 0x0101010101010101 * shift),
         .next_run = _mm512_set1_epi8((char)(4 * job->source.step)),
@@ -130,23 +142,29 @@ VBMI_INLINE void run_strip(const rf_across *job, const uint8_t *const *rows, int
 
 /* A function for each shape, so that each loop has the registers to itself. */
 // clang-format off
-#define FOUR_SHAPES(DO, runs, one_load) \
-    DO(runs, 2, one_load, 0) DO(runs, 2, one_load, 1) DO(runs, 3, one_load, 0) DO(runs, 3, one_load, 1)
+#define FOUR_SHAPES(DO, runs, one_load, pair) \
+    DO(runs, 2, one_load, pair, 0) DO(runs, 2, one_load, pair, 1) \
+    DO(runs, 3, one_load, pair, 0) DO(runs, 3, one_load, pair, 1)
+#define EIGHT_SHAPES(DO, runs, one_load) FOUR_SHAPES(DO, runs, one_load, 0) FOUR_SHAPES(DO, runs, one_load, 1)
 #define EACH_SHAPE(DO) \
-    FOUR_SHAPES(DO, 1, 1) FOUR_SHAPES(DO, 2, 0) FOUR_SHAPES(DO, 2, 1) FOUR_SHAPES(DO, 3, 0) FOUR_SHAPES(DO, 3, 1)
-#define KEY(runs, limbs, one_load, clips) ((runs) | ((limbs) & 1) << 2 | (one_load) << 3 | (clips) << 4)
-#define DEFINE(runs, limbs, one_load, clips) \
-    static VBMI __attribute__((noinline)) void strip_##runs##limbs##one_load##clips( \
+    EIGHT_SHAPES(DO, 1, 1) EIGHT_SHAPES(DO, 2, 0) EIGHT_SHAPES(DO, 2, 1) \
+    FOUR_SHAPES(DO, 3, 0, 0) FOUR_SHAPES(DO, 3, 1, 0)
+#define KEY(runs, limbs, one_load, pair, clips) \
+    ((runs) | ((limbs) & 1) << 2 | (one_load) << 3 | (pair) << 4 | (clips) << 5)
+#define DEFINE(runs, limbs, one_load, pair, clips) \
+    static VBMI __attribute__((noinline)) void strip_##runs##limbs##one_load##pair##clips( \
         const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
-        run_strip(job, rows, count, groups, (permute_shape){runs, limbs, one_load, clips}); \
+        run_strip(job, rows, count, groups, (permute_shape){runs, limbs, one_load, pair, clips}); \
     }
-#define CASE(runs, limbs, one_load, clips) \
-    case KEY(runs, limbs, one_load, clips): strip_##runs##limbs##one_load##clips(job, rows, count, groups); break;
+#define CASE(runs, limbs, one_load, pair, clips) \
+    case KEY(runs, limbs, one_load, pair, clips): \
+        strip_##runs##limbs##one_load##pair##clips(job, rows, count, groups); \
+        break;
 
 EACH_SHAPE(DEFINE)
 
 static VBMI void across_permutes(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
     const permute_plan *plan = job->plan;
-    switch (KEY(plan->runs, plan->limbs, plan->one_load, job->axis->clips)) { EACH_SHAPE(CASE) }
+    switch (KEY(plan->runs, plan->limbs, plan->one_load, plan->ends_in_pair, job->axis->clips)) { EACH_SHAPE(CASE) }
 }
 // clang-format on
