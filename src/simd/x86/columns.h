@@ -214,6 +214,11 @@ INLINE void fetch_for_outputs(const rf_across *job, int x, int outputs) {
     }
 }
 
+/* Enough sums to hide the multiplier's latency, and few enough for the registers. */
+static inline int outputs_together(int channels) {
+    return channels == 1 ? 4 : 2;
+}
+
 /* Keeps two neighbouring outputs' sums (or four, of one channel), as int16, in the order in which they are packed. */
 INLINE void narrow_outputs(vec *words, const vec *sums, int output, int channels, bool planar, const rounding *round) {
     RF_UNROLLED_FOR (int i = 0; i < RF_MAX(channels, 2); i++) {

@@ -33,7 +33,7 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
     const rounding round = rounding_for(job->axis->shift, wide);
     const uint8_t *columns = (const uint8_t *)plan->columns;
     const int16_t *low = job->axis->low - 1, *high = wide ? job->axis->high - 1 : NULL;
-    const int together = channels == 1 ? 4 : 2;
+    const int together = outputs_together(channels);
     const bool planar = channels > 1 && job->plane_values;
     vec *restrict packed = plan->packed;
     for (const tap_start *start = plan->starts + first, *stop = plan->starts + end; start < stop; start += 4) {

@@ -14,7 +14,7 @@ INLINE void weigh_quad_outputs(const rf_across *job, int first, int end, int cha
     const column_plan *plan = job->plan;
     const rounding round = rounding_for(job->axis->shift, false);
     const size_t window = (size_t)plan->window;
-    const int together = channels == 1 ? 4 : 2;
+    const int together = outputs_together(channels);
     const bool planar = channels > 1 && job->plane_values;
     vec *packed = plan->packed;
     for (int x = first; x < end; x += 4) {
@@ -29,19 +29,21 @@ INLINE void weigh_quad_outputs(const rf_across *job, int first, int end, int cha
             RF_UNROLLED_FOR (int i = 0; i < together * channels; i++)
                 RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
                     parts[i][limb] = limb < limbs - 1 ? _mm512_setzero_si512() : round.half;
-            const int32_t *const stop = weights + window;
+            const int32_t *const stop = weights + window * together * limbs;
             do {
                 RF_UNROLLED_FOR (int i = 0; i < together; i++) {
                     RF_UNROLLED_FOR (int c = 0; c < channels; c++) {
                         const vec pixels = v_settled(from[i][c]);
                         vec *part = parts[i * channels + c];
                         RF_UNROLLED_FOR (int limb = 0; limb < limbs; limb++)
-                            part[limb] = add_four_products(part[limb], pixels,
-                                                           _mm512_set1_epi32(weights[(i * limbs + limb) * window]));
+                            part[limb] =
+                                add_four_products(part[limb], pixels, _mm512_set1_epi32(weights[i * limbs + limb]));
                     }
                     from[i] += channels;
+                    UNINDEXED(from[i]);
                 }
-            } while (++weights < stop);
+                weights += together * limbs;
+            } while (weights < stop);
             RF_UNROLLED_FOR (int i = 0; i < together * channels; i++) {
                 sums[i] = v_settled(parts[i][0]);
                 RF_UNROLLED_FOR (int limb = 1; limb < limbs; limb++)
@@ -79,24 +81,31 @@ INLINE vec load_taps(const int16_t *weights, int first, int count) {
     return _mm512_maskz_loadu_epi16((__mmask32)inside, (const void *)((uintptr_t)weights + first * sizeof *weights));
 }
 
-/* Lists each output's limbs in turn, the highest first, padded as its columns are. */
+/* Lists the limbs as they are used: by column, then by output of those weighed together, the highest first. */
 static TARGET void plan_quads(rf_across *job, rf_arena *arena) {
     column_plan *plan = plan_columns(job, arena, 4, weigh_quads);
     if (!plan) return;
-    const int limbs = byte_limbs_of(job->axis), taps = 4 * plan->window, outputs = RF_ROUND_UP(job->count, 4);
-    uint8_t *to = rf_take(arena, (size_t)outputs * limbs * taps);
-    plan->limbs = (const int32_t *)to;
-    for (int x = 0; to && x < job->count; x++, to += (size_t)limbs * taps) {
+    const int limbs = byte_limbs_of(job->axis), together = outputs_together(job->source.channels);
+    const size_t output_size = (size_t)plan->window * limbs, column_size = (size_t)together * limbs;
+    int32_t *table = rf_take(arena, RF_ROUND_UP(job->count, 4) * output_size * sizeof *table);
+    plan->limbs = table;
+    for (int x = 0; table && x < job->count; x++) {
         const rf_window window = rf_window_of(job->axis, job->first + x, 0);
-        const int lead = window_position(job, plan, x) & 3;
-        for (int tap = 0; tap < taps; tap += LISTED_TAPS) {
-            const vec high = window.high ? load_taps(window.high, tap - lead, window.taps) : _mm512_setzero_si512();
-            const __mmask32 listed = (__mmask32)((1ull << RF_MIN(taps - tap, (int)LISTED_TAPS)) - 1);
-            vec bytes[3];
-            split_into_bytes(bytes, load_taps(window.low, tap - lead, window.taps), high);
-            for (int limb = 0; limb < limbs; limb++)
-                _mm256_mask_storeu_epi8(to + (size_t)limb * taps + tap, listed,
-                                        _mm512_cvtepi16_epi8(bytes[3 - limbs + limb]));
+        const int lead = window_position(job, plan, x) & 3, member = x & (together - 1);
+        int32_t *to = table + (x - member) * output_size + member * limbs;
+        for (int column = 0; column < plan->window; column += LISTED_TAPS / 4) {
+            const int tap = 4 * column - lead, listed = RF_MIN(plan->window - column, (int)LISTED_TAPS / 4);
+            vec words[3];
+            int32_t quads[3][LISTED_TAPS / 4];
+            split_into_bytes(words, load_taps(window.low, tap, window.taps),
+                             window.high ? load_taps(window.high, tap, window.taps) : _mm512_setzero_si512());
+            RF_UNROLLED_FOR (int limb = 0; limb < 3; limb++)
+                _mm256_storeu_si256((void *)quads[limb], _mm512_cvtepi16_epi8(words[limb]));
+            for (int k = 0; k < listed; k++, to += column_size) {
+                to[0] = quads[0][k]; /* overwritten where there are two limbs */
+                to[limbs - 2] = quads[1][k];
+                to[limbs - 1] = quads[2][k];
+            }
         }
     }
 }
