@@ -2,7 +2,6 @@
 
 import random
 
-import numpy as np
 import pytest
 import torch
 from PIL import Image
@@ -14,13 +13,14 @@ from torchvision.transforms.v2 import functional as v2
 from resizefast._engine import warp
 from resizefast._peers import torchvision_warps
 from resizefast.transforms import _warps
+from tests.support import images
 
 NEAREST, BILINEAR, BICUBIC = InterpolationMode.NEAREST, InterpolationMode.BILINEAR, InterpolationMode.BICUBIC
 FUNCTIONALS = [(version, name) for version in ("v1", "v2") for name in ("rotate", "affine", "perspective")]
 
 
 def noise(*shape):
-    return torch.from_numpy(np.random.default_rng(0).integers(0, 256, shape, np.uint8))
+    return torch.from_numpy(images.noise(*shape))
 
 
 def draw_geometry(draw, name, height, width):
@@ -65,8 +65,8 @@ def test_pil_images_are_exact(runs, version, name, mode):
 def test_tensors_are_within_the_promise(isa, runs, photo, version, name, interpolation):
     draw = random.Random(0)
     interleaved = torch.from_numpy(photo).permute(2, 0, 1)
-    images = [interleaved, interleaved[:, 100:324, 200:424], noise(3, 375, 500), noise(2, 5, 33, 47), noise(1, 40, 900)]
-    for image in images + [noise(3, draw.randint(9, 40), draw.randint(9, 90)) for _ in range(12)]:
+    large = [interleaved, interleaved[:, 100:324, 200:424], noise(3, 375, 500), noise(2, 5, 33, 47), noise(1, 40, 900)]
+    for image in large + [noise(3, draw.randint(9, 40), draw.randint(9, 90)) for _ in range(12)]:
         fill = draw.choice([None, [0], [127.5], [255.0 - 40 * c for c in range(image.shape[-3])]])
         geometry = draw_geometry(draw, name, *image.shape[-2:])
         ours, theirs = both(version, name, image, interpolation=interpolation, fill=fill, **geometry)

@@ -13,16 +13,13 @@ from torchvision import tv_tensors
 
 import resizefast as rf
 from resizefast._peers import pillow
+from tests.support.images import noise
 
 pytestmark = pytest.mark.skipif(pillow.fuses(), reason="this CPU's Pillow fuses multiply-adds; rf.warp never does")
 
 FILTERS = ["nearest", "bilinear", "bicubic"]
 TURN = [[0.9, 0.31, -4.2], [-0.29, 1.07, 6.1]]
 TILT = [[1.1, 0.2, -3.0], [0.05, 1.3, -2.0], [0.004, 0.003, 1.0]]
-
-
-def noise(*shape, seed=0):
-    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
 
 
 def pillows(image, matrix, size, name, fill=None):
