@@ -20,7 +20,11 @@ Fill = complex | Sequence[complex]
 _Geometry = Callable[[int, int], tuple[Matrix, int, int, bool]]
 
 _UINT8 = np.dtype(np.uint8)
-_PIL_DTYPES = {"I": np.dtype(np.int32), "F": np.dtype(np.float32), "I;16": np.dtype(np.uint16)}
+_PIL_DTYPES: dict[str, np.dtype[Any]] = {
+    "I": np.dtype(np.int32),
+    "F": np.dtype(np.float32),
+    "I;16": np.dtype(np.uint16),
+}
 
 
 def warp(

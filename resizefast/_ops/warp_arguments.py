@@ -56,7 +56,8 @@ def finite_number(value: Any, argument: str, example: str) -> float:
     value = _plain(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{argument} holds {value!r}; pass {example}")
-    if not abs(value) < 1e300:
+    number: Any = value
+    if not abs(number) < 1e300:
         raise ValueError(f"{argument} holds {value!r}, which is not finite or is too large; pass {example}")
     return float(value)
 

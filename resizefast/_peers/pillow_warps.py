@@ -19,7 +19,7 @@ _PROBES: tuple[Matrix, ...] = (
     (0.7, 0.3, 0.0, -0.1, 0.9, 1.6, 0.0, 0.0),
     (0.9, 0.3, -1.1, 0.2, 1.3, 0.4, 0.01, 0.02),
 )
-_PROBE_SHAPE = (29, 37, 3)
+_PROBE_SIZE = (29, 37)
 
 
 def sampling(matrix: Matrix, taps: int, flags: int = 0) -> Sampling:
@@ -63,8 +63,8 @@ def transform(image: Any, size: tuple[int, int], matrix: Matrix, interpolation: 
 def _agrees(interpolation: str, flags: int) -> bool:
     from PIL import Image
 
-    pixels = np.random.default_rng(0).integers(0, 256, _PROBE_SHAPE, np.uint8)
-    height, width, channels = _PROBE_SHAPE
+    (height, width), channels = _PROBE_SIZE, 4 if flags & warp.ALPHA else 3
+    pixels = np.random.default_rng(0).integers(0, 256, (height, width, channels), np.uint8)
     for matrix in _PROBES:
         target, offsets, ours = array.create(pixels, None, height, width)
         how = sampling(matrix, warp.TAPS[interpolation], flags)
@@ -75,9 +75,11 @@ def _agrees(interpolation: str, flags: int) -> bool:
 
 
 @functools.cache
-def installed_flags(interpolation: str) -> int | None:
+def installed_flags(interpolation: str, alpha: bool) -> int | None:
     """Return the flags that give the installed Pillow's bytes, or None if it must warp with this filter itself."""
+    plain = warp.ALPHA if alpha else 0  # probed apart, as Pillow-SIMD differs only in how it weighs by alpha
     if pillow.is_known():
-        return 0
-    candidates = (warp.FUSED, 0) if pillow.fuses() else (0, warp.FUSED)
-    return pillow.first_that_agrees(f"{interpolation} warps", candidates, functools.partial(_agrees, interpolation))
+        return plain
+    candidates = (plain | warp.FUSED, plain) if pillow.fuses() else (plain, plain | warp.FUSED)
+    operation = f"{interpolation} warps" + (" with alpha" if alpha else "")
+    return pillow.first_that_agrees(operation, candidates, functools.partial(_agrees, interpolation))

@@ -13,12 +13,13 @@ from resizefast._adapters.pil import ALPHA_MODES, INDEX_MODES
 from resizefast._engine import warp
 from resizefast._engine.view import MAX_SIDE
 from resizefast._engine.warp import Matrix
-from resizefast._peers import pillow_warps
+from resizefast._peers import pillow, pillow_warps
 
 _AFFINE, _EXTENT, _PERSPECTIVE = Image.Transform.AFFINE, Image.Transform.EXTENT, Image.Transform.PERSPECTIVE
 _NEAREST = Image.Resampling.NEAREST
 _NAMES = {_NEAREST: "nearest", Image.Resampling.BILINEAR: "bilinear", Image.Resampling.BICUBIC: "bicubic"}
 _HANDLERS = (ImageTransform.AffineTransform, ImageTransform.ExtentTransform, ImageTransform.PerspectiveTransform)
+_SIZE_TYPES = (tuple, list) if (pillow.installed_release() or (0, 0)) >= (13, 0) else (tuple,)
 _PREMULTIPLIED = {"RGBA": "RGBa", "LA": "La"}
 _MISTAKES = (TypeError, ValueError, LookupError, ArithmeticError)  # Pillow then raises its own
 
@@ -64,7 +65,7 @@ def try_transform(
     """Warp as Pillow's method does, for AFFINE, PERSPECTIVE and EXTENT."""
     if type(method) in _HANDLERS:  # they pass no colour on
         (method, data), fillcolor = method.getdata(), None
-    if not (isinstance(size, tuple | list) and isinstance(resample, int) and resample in _NAMES):
+    if not (isinstance(size, _SIZE_TYPES) and isinstance(resample, int) and resample in _NAMES):
         return None
     mode = image.mode
     name = "nearest" if mode in INDEX_MODES else _NAMES[resample]  # type: ignore[index]
@@ -81,11 +82,11 @@ def try_transform(
     if pixels is None or image.mode != mode or (mode in ("P", "PA") and not image.palette):
         return None
     source = pixels[0]
-    flags = pillow_warps.installed_flags(name)
+    flags = pillow_warps.installed_flags(name, weighs)
     if flags is None or not (0 < source[2] <= MAX_SIDE and 0 < source[3] <= MAX_SIDE):
         return None
     target, _, core = pil.create(image, None, height, width)
-    sampling = pillow_warps.sampling(matrix, warp.TAPS[name], flags | warp.ALPHA if weighs else flags)
+    sampling = pillow_warps.sampling(matrix, warp.TAPS[name], flags)
     warp.run(source, ONE_IMAGE, target, ONE_IMAGE, matrix, sampling, pixel)
     return pil.finish(core, image)
 

@@ -95,7 +95,7 @@ def test_a_photo_under_randaugments_warps(isa, runs, photo, resample):
 def test_transform_objects_and_arrays_of_coefficients():
     image = noise("RGBA")
     for method, data in ((ImageTransform.AffineTransform(TURN), None), (AFFINE, np.float32([*TURN, 5]))):
-        options = ([40, np.int64(30)], method, data, Image.Resampling.BILINEAR, 1, "red")
+        options = ((40, np.int64(30)), method, data, Image.Resampling.BILINEAR, 1, "red")
         assert_same(try_transform(image, *options), image.transform(*options))
 
 
@@ -135,7 +135,15 @@ def unknown_pillow(monkeypatch):
 def test_the_probe_tells_fused_from_unfused(unknown_pillow, monkeypatch, name):
     fuses = pillow.fuses()
     monkeypatch.setattr(pillow, "fuses", lambda: not fuses)  # so the wrong one is tried first
-    assert pillow_warps.installed_flags(name) == (warp.FUSED if fuses else 0)
+    assert pillow_warps.installed_flags(name, False) == (warp.FUSED if fuses else 0)
+
+
+def test_a_pillow_that_differs_only_with_alpha_keeps_only_those_warps(unknown_pillow, monkeypatch):
+    theirs = Image.Image.convert
+    monkeypatch.setattr(Image.Image, "convert", lambda *args: theirs(*args).point(lambda v: v | 1))
+    assert try_rotate(noise("RGB"), 10, Image.Resampling.BILINEAR) is not None
+    with pytest.warns(RuntimeWarning, match="warps with alpha"):
+        assert try_rotate(noise("RGBA"), 10, Image.Resampling.BILINEAR) is None
 
 
 def test_a_pillow_with_other_bytes_does_its_own_warps(unknown_pillow, monkeypatch):

@@ -193,10 +193,6 @@ INLINE words estimate(const rf_warp_run *run, int plane, int i, int channels, un
     return pixels;
 }
 
-INLINE void put_pixels(rf_warp_run *run, int plane, int i, words pixels) {
-    AT(words, run->pixels + i) = plane ? AT(words, run->pixels + i) | pixels << 8 * plane : pixels;
-}
-
 INLINE void mix_centres(const rf_warp_job *job, rf_warp_run *run, int plane, int channels, int taps, int step) {
     const int centre = taps / 2 - 1;
     const bool estimates = run->estimated, on_rows = job->on_rows, on_columns = job->on_columns;
@@ -224,7 +220,7 @@ INLINE void mix_centres(const rf_warp_job *job, rf_warp_run *run, int plane, int
             pixels = (taps == 2 ? mix_linear_exactly : mix_cubic_exactly)(job, run, &taps_of, i, doubts, pixels);
             redone += __builtin_popcount(doubts);
         }
-        put_pixels(run, plane, i, pixels);
+        AT(words, run->pixels + i) = plane ? AT(words, run->pixels + i) | pixels << 8 * plane : pixels;
     }
     if (estimates && 4 * redone > 3 * channels * (RF_RUN / LANES)) run->exact_runs = RUNS_WITHOUT_ESTIMATE;
 }
@@ -235,14 +231,15 @@ INLINE floats zero_past(floats weight, words index, int64_t length) {
     return (floats)((ints)weight & (index < (uint32_t)length));
 }
 
-INLINE void mix_grid(const rf_warp_job *job, rf_warp_run *restrict run, int first, int plane, int channels, int step) {
+/* With a step of 1, each channel is a plane. */
+INLINE void mix_grid(const rf_warp_job *job, rf_warp_run *restrict run, int first, int channels, int step) {
     const uint64_t inside = run->inside, edge = inside & ~run->interior;
     const bool fade = job->fade, cross_fade = job->cross_fade;
     float backdrop[RF_MOST_CHANNELS] = {0};
     for (int c = 0; (fade || cross_fade) && c < channels; c++) {
         const int64_t last = job->source.channels - 1;
         backdrop[c] =
-            job->backdrop[RF_CLAMP(run->access.reversed ? last - c : first + plane + c, 0, last)] * scale_of(c);
+            job->backdrop[RF_CLAMP(run->access.reversed ? last - c : first + c, 0, last)] * scale_of(step == 1 ? 0 : c);
     }
     for (int i = 0; i < RF_RUN; i += LANES) {
         if (!(inside >> i & ALL_LANES)) continue;
@@ -256,44 +253,48 @@ INLINE void mix_grid(const rf_warp_job *job, rf_warp_run *restrict run, int firs
         const floats weight[4] = {above * left, above * right, below * left, below * right};
         const floats cover = weight[0] + weight[1] + weight[2] + weight[3];
         window taps;
-        load_window(&taps, run, plane, i, 2, step);
+        load_window(&taps, run, 0, i, 2, step);
         words pixels = {0};
         RF_UNROLLED_FOR (int c = 0; c < RF_MOST_CHANNELS; c++) {
             if (c >= channels) continue;
-            floats value = scaled_byte(taps.at[0][0], c) * weight[0];
+            const int byte = step == 1 ? 0 : c;
+            if (step == 1 && c) load_window(&taps, run, c, i, 2, step);
+            floats value = scaled_byte(taps.at[0][0], byte) * weight[0];
             RF_UNROLLED_FOR (int k = 1; k < 4; k++)
-                value = f_fma(scaled_byte(taps.at[k / 2][k % 2], c), weight[k], value);
+                value = f_fma(scaled_byte(taps.at[k / 2][k % 2], byte), weight[k], value);
             if (fade) value = (value - backdrop[c]) * cover + backdrop[c];
             if (cross_fade) value = value * cover + (1 - cover) * backdrop[c];
             /* The value is within a thousandth of 0..255, and adding 1.5 * 2^23 rounds it into the low byte. */
-            pixels |= ((words)(value + 0x1.8p23f * scale_of(c)) & 255) << 8 * c;
+            pixels |= ((words)(value + 0x1.8p23f * scale_of(byte)) & 255) << 8 * c;
         }
-        put_pixels(run, plane, i, pixels);
+        AT(words, run->pixels + i) = pixels;
     }
 }
 
-INLINE void mix_shape(const rf_warp_job *job, rf_warp_run *run, int first, int plane, int channels, int step) {
-    if (job->locator == RF_LOCATE_GRID)
-        mix_grid(job, run, first, plane, channels, step);
-    else if (job->taps == 2)
-        mix_centres(job, run, plane, channels, 2, step);
-    else
-        mix_centres(job, run, plane, channels, 4, step);
+INLINE void mix_shape(const rf_warp_job *job, rf_warp_run *run, int first, int channels, int step) {
+    if (job->locator == RF_LOCATE_GRID) {
+        mix_grid(job, run, first, channels, step);
+        return;
+    }
+    for (int plane = 0; plane < (step == 1 ? channels : 1); plane++) {
+        if (job->taps == 2)
+            mix_centres(job, run, plane, step == 1 ? 1 : channels, 2, step);
+        else
+            mix_centres(job, run, plane, step == 1 ? 1 : channels, 4, step);
+    }
 }
 
 /* Mixes channels [first, first + channels). A source with gaps between its pixels has those mixed too, for nothing. */
 OUT_OF_LINE void mix(const rf_warp_job *job, rf_warp_run *run, int first, int channels) {
     switch (run->access.step) {
-        case 1:
-            for (int plane = 0; plane < channels; plane++) mix_shape(job, run, first, plane, 1, 1);
-            break;
-        case 2: mix_shape(job, run, first, 0, 2, 2); break;
-        case 3: mix_shape(job, run, first, 0, 3, 3); break;
+        case 1: mix_shape(job, run, first, channels, 1); break;
+        case 2: mix_shape(job, run, first, 2, 2); break;
+        case 3: mix_shape(job, run, first, 3, 3); break;
         default:
             if (channels == 4)
-                mix_shape(job, run, first, 0, 4, 4);
+                mix_shape(job, run, first, 4, 4);
             else
-                mix_shape(job, run, first, 0, 3, 4);
+                mix_shape(job, run, first, 3, 4);
     }
 }
 
