@@ -62,7 +62,9 @@ def _transform_pil(image: Any, method: int, matrix: Matrix, interpolation: Any, 
 
 def _tensor_fill(fill: Any, channels: int, dtype: Any) -> tuple[bytes, Sequence[float]] | None:
     """Return the pixel that lies outside, and the floats that the edge fades to."""
-    values = [0] if fill is None else fill if isinstance(fill, list | tuple) else [fill]
+    if fill is None or (type(fill) is int and fill == 0):  # the usual cases, in few steps
+        return bytes(channels * dtype.itemsize), () if fill is None else [0.0] * channels
+    values = fill if isinstance(fill, list | tuple) else [fill]
     if not _are_numbers(values, 1, channels) or (dtype is torch.uint8 and not 0 <= min(values) <= max(values) <= 255):
         return None
     backdrop = list(values) * (channels // len(values))
@@ -78,15 +80,15 @@ def _warp_tensor(inpt: Any, matrix: Matrix, size: Sequence[int], interpolation: 
     kind, image = type(inpt), tensor.plain(inpt)
     name = "nearest" if kind is _Mask else torchvision.interpolation_name(interpolation, v2)
     height, width = size
-    if name not in ("nearest", "bilinear") or image.dtype not in _PICKED_DTYPES or not all(map(_is_number, matrix)):
+    if name not in ("nearest", "bilinear") or image.dtype not in _PICKED_DTYPES or not sum(map(abs, matrix)) < 1e30:
         return None
     if torch.get_default_dtype() is not torch.float32 or torch.is_autocast_enabled("cpu"):  # these change the grid
         return None
-    pixels = tensor.read(image, "CHW", name == "nearest")
+    pixels = tensor.read(image, None if image.ndim == 3 and len(image) <= 4 else "CHW", name == "nearest")
     if pixels is None or not pixels[1] or height * width < _FEWEST_BLAS_PIXELS:
         return None
     source, offsets, _ = pixels
-    if not all(0 < side <= MAX_SIDE for side in (*source[2:5], height, width)):
+    if 0 in source[2:5] or max(*source[2:5], height, width) > MAX_SIDE:
         return None
     outside, flags = _tensor_fill(fill, source[4], image.dtype), torchvision_warps.grid_flags()
     if outside is None or flags is None:
