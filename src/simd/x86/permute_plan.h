@@ -12,6 +12,7 @@ enum {
     PERMUTED_STRIP = 8, /* short, which keeps the ring in the first-level cache */
     ROWS_AT_ONCE = 4,
     MOST_RUNS = 3,
+    FAR = 44, /* bytes between windows */
     TABLE_BUDGET = 16 << 10
 };
 
@@ -33,7 +34,9 @@ typedef struct {
 } permute_plan;
 
 /* The rounding half enters a sum with the highest limb, which must be fine enough for it. */
-static bool permutes_suit(const rf_axis *axis) {
+static bool permutes_suit(const rf_across *job) {
+    const rf_axis *axis = job->axis;
+    if (axis->taps <= 4 && job->readable > (ptrdiff_t)job->count * FAR) return false; /* a step would make one pixel */
     return axis->taps <= 4 * MOST_RUNS && axis->shift > 8 * (byte_limbs_of(axis) - 1) && rf_cpu_has_vbmi();
 }
 
