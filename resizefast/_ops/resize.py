@@ -49,7 +49,7 @@ def resize(
     one_thread = (type(threads) is int and threads == 1) or arguments.thread_count(threads) == 1
     new_height, new_width = size if type(size) is tuple and len(size) == 2 and max_size is None else (0, 0)
     has_size = type(new_height) is type(new_width) is int and 0 < new_height <= MAX_SIDE and 0 < new_width <= MAX_SIDE
-    if has_size and one_thread and layout is alpha is out is None and method.convention:
+    if has_size and one_thread and layout is None and alpha is None and out is None and method.convention:
         result = adapter.resize_usual(image, new_height, new_width, method.convention)
         if result is not None:
             return result
