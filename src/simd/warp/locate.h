@@ -218,11 +218,10 @@ INLINE floats grid_product(const float *m, float constant, floats x, float y, bo
     return (fused ? f_fma(EACH(floats, y), EACH(floats, m[1]), x * m[0]) : x * m[0] + y * m[1]) + constant;
 }
 
-INLINE void locate_grid(const rf_warp_job *job, rf_warp_run *restrict run, bool filters) {
+INLINE void locate_grid(const rf_warp_job *job, rf_warp_run *restrict run, bool filters, bool perspective, bool fused) {
     const bounds within = bounds_of(job, run);
     const uint32_t width = within.width, height = within.height;
     const float y = job->grid_y + (float)(job->top + run->row);
-    const bool fused = job->fused, perspective = job->perspective;
     float m[8];
     memcpy(m, job->grid, sizeof m);
     floats x = f_from_ints(lane_numbers() + run->left) + job->grid_x;
@@ -251,6 +250,15 @@ INLINE void locate_grid(const rf_warp_job *job, rf_warp_run *restrict run, bool 
     set_bits(run, inside, interior);
 }
 
+INLINE void locate_grid_for(const rf_warp_job *job, rf_warp_run *run, bool filters) {
+    if (job->perspective)
+        locate_grid(job, run, filters, true, job->fused);
+    else if (job->fused)
+        locate_grid(job, run, filters, false, true);
+    else
+        locate_grid(job, run, filters, false, false);
+}
+
 OUT_OF_LINE void locate_picks(const rf_warp_job *job, rf_warp_run *run) {
     switch (job->locator) {
         case RF_LOCATE_CENTRES:
@@ -258,13 +266,13 @@ OUT_OF_LINE void locate_picks(const rf_warp_job *job, rf_warp_run *run) {
             break;
         case RF_LOCATE_FIXED: locate_fixed(job, run); break;
         case RF_LOCATE_GIVEN: locate_given(job, run); break;
-        case RF_LOCATE_GRID: locate_grid(job, run, false);
+        case RF_LOCATE_GRID: locate_grid_for(job, run, false);
     }
 }
 
 OUT_OF_LINE void locate_taps(const rf_warp_job *job, rf_warp_run *run) {
     if (job->locator == RF_LOCATE_GRID) {
-        locate_grid(job, run, true);
+        locate_grid_for(job, run, true);
         return;
     }
 

@@ -287,7 +287,12 @@ INLINE void mix_shape(const rf_warp_job *job, rf_warp_run *run, int first, int c
 /* Mixes channels [first, first + channels). A source with gaps between its pixels has those mixed too, for nothing. */
 OUT_OF_LINE void mix(const rf_warp_job *job, rf_warp_run *run, int first, int channels) {
     switch (run->access.step) {
-        case 1: mix_shape(job, run, first, channels, 1); break;
+        case 1:
+            if (channels == 3 && job->locator == RF_LOCATE_GRID)
+                mix_grid(job, run, first, 3, 1);
+            else
+                mix_shape(job, run, first, channels, 1);
+            break;
         case 2: mix_shape(job, run, first, 2, 2); break;
         case 3: mix_shape(job, run, first, 3, 3); break;
         default:

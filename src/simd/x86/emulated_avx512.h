@@ -131,6 +131,9 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #define _mm512_srav_epi32(x, y) EACH_OF_TWO(ints, i32, a->i32[i] >> RF_MIN((uint32_t)b->i32[i], 31), INTS(x), INTS(y))
 
 /* For the warps. */
+#undef _mm512_cmp_pd_mask
+#undef _mm512_roundscale_pd
+#undef _mm512_roundscale_ps
 #undef _mm512_cmplt_epu32_mask
 #undef _mm512_cvtepi32_epi8
 #undef _mm512_cvtepi32_pd
@@ -138,6 +141,20 @@ static inline simde__m512i emulated_gather(simde__m512i index, const void *base,
 #undef _mm512_fmadd_pd
 #undef _mm512_mask_testn_epi32_mask
 
+static inline simde__mmask8 emulated_compare(simde__m512d x, simde__m512d y, bool less) {
+    unsigned mask = 0;
+    for (int i = 0; i < 8; i++) {
+        const double a = DOUBLES(x).f64[i], b = DOUBLES(y).f64[i];
+        mask |= (unsigned)(less ? a < b : a >= b) << i;
+    }
+    return (simde__mmask8)mask;
+}
+
+/* Only the predicates and roundings that the warps use. */
+#define _mm512_cmp_pd_mask(x, y, predicate) emulated_compare(x, y, (predicate) == _CMP_LT_OQ)
+#define _mm512_roundscale_pd(x, down) EACH_OF_ONE(doubles, f64, floor(a->f64[i]), DOUBLES(x))
+#define _mm512_roundscale_ps(x, mode) \
+    EACH_OF_ONE(floats, f32, (mode) & 1 ? floorf(a->f32[i]) : rintf(a->f32[i]), FLOATS(x))
 #define _mm512_cmplt_epu32_mask(x, y) ((simde__mmask16)~simde_mm512_cmpge_epu32_mask(x, y))
 #define _mm512_cvtepi32_epi8(x) EACH_OF_ONE(quarter, u8, (uint8_t)a->i32[i], INTS(x))
 #define _mm512_cvtepi32_pd(x) EACH_OF_ONE(doubles, f64, a->i32[i], {.half = (x)})
