@@ -50,11 +50,12 @@ VBMI_INLINE void sum_step(vec *sums, const uint8_t *const *rows, ptrdiff_t at, c
                                      : _mm512_maskz_permutexvar_epi8(0x5555555555555555, permute, bytes[r]);
         }
     }
-    RF_UNROLLED_FOR (int limb = first_limb(shape); limb < shape.limbs; limb++) {
+    RF_UNROLLED_FOR (int limb = 0; limb < 3; limb++) {
+        if (limb < first_limb(shape) || limb >= shape.limbs) continue;
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
             sums[r] = limb > first_limb(shape) ? _mm512_slli_epi32(sums[r], 8) : c->half;
-        RF_UNROLLED_FOR (int k = 0; k < shape.runs; k++) {
-            if (k == quads && !limb) continue;
+        RF_UNROLLED_FOR (int k = 0; k < MOST_RUNS; k++) {
+            if (k >= (limb ? shape.runs : quads)) continue;
             const vec weights = table[1 + k * shape.limbs + limb];
             RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
                 sums[r] = k == quads && limb == 1 ? v_multiply_add(sums[r], pixels[r][k], weights)
