@@ -1,3 +1,4 @@
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -27,3 +28,11 @@ def data_set(tmp_path_factory):
     result = run(source, target, "--size", 24)
     yield SimpleNamespace(source=source, target=target, slow_files=slow_files, result=result, expected=contents(target))
     assert contents(source) == before
+
+
+@pytest.fixture(autouse=True)
+def children_hear_ctrl_c():
+    """A shell starts background jobs with SIGINT ignored, and children inherit that unless there is a handler."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
