@@ -130,15 +130,46 @@ INLINE void fetch_clamped_taps(const rf_view *source, rf_warp_run *run, tap_rows
     }
 }
 
+/* The interior bilinear taps of three planes, which share each offset. Other pixels borrow an interior one's. */
+static __attribute__((noinline)) void fetch_three_planes(const rf_view *source, rf_warp_run *restrict run, int first) {
+    enum { PLANES = 3, ROWS = 2, SLOT = 4, TOGETHER = 4 };
+    const int32_t safe = run->offset[__builtin_ctzll(run->interior)];
+    uint64_t others = ~run->interior;
+    for (int from, end; rf_next_span(&others, &from, &end);)
+        for (int i = from; i < end; i++) run->offset[i] = safe;
+    const uint8_t *origin[PLANES][ROWS];
+    for (int p = 0; p < PLANES; p++) {
+        for (int r = 0; r < ROWS; r++) {
+            origin[p][r] = (const uint8_t *)(uintptr_t)(source->origin + (first + p) * source->channel_stride +
+                                                        r * source->row_stride);
+            __asm__("" : "+r"(origin[p][r])); /* a register each, in place of an addition for every load */
+        }
+    }
+    for (ptrdiff_t i = 0; i < RF_RUN; i += TOGETHER) {
+        ptrdiff_t offset[TOGETHER];
+        RF_UNROLLED_FOR (int k = 0; k < TOGETHER; k++) offset[k] = run->offset[i + k];
+        RF_UNROLLED_FOR (int each = 0; each < PLANES * ROWS; each++) {
+            const int p = each / ROWS, r = each % ROWS;
+            RF_UNROLLED_FOR (int k = 0; k < TOGETHER; k++)
+                memcpy(run->taps[r] + (p * RF_RUN + i + k) * SLOT, origin[p][r] + offset[k], SLOT);
+            __asm__("" ::: "memory"); /* as in fetch_interior */
+        }
+    }
+}
+
 void rf_fetch_taps(const rf_warp_job *job, rf_warp_run *run, int first, int channels) {
     const rf_view *source = &job->source;
     const rf_warp_access *access = &run->access;
     const int taps = job->taps, slot = rf_slot_bytes(taps, access->step), centre = taps / 2 - 1;
+    const bool at_once = access->planar && channels == 3 && taps == 2 && !job->on_rows && access->near && run->interior;
+    if (at_once) fetch_three_planes(source, run, first);
+    if (at_once && run->inside == run->interior) return;
     for (int plane = 0; plane < (access->planar ? channels : 1); plane++) {
         const int channel = access->reversed ? channels - 1 : first + plane;
         const tap_rows part = {channel * source->channel_stride, plane * RF_RUN * slot, job->on_rows ? centre : 0,
                                job->on_rows ? centre + 1 : taps};
-        switch (slot) {
+        switch (at_once ? 0 : slot) {
+            case 0: break;
             case 4: fetch_interior_slots(source, run, part, 4); break;
             case 8: fetch_interior_slots(source, run, part, 8); break;
             default: fetch_interior_slots(source, run, part, 16);
