@@ -37,7 +37,8 @@ static inline void list_rows(const row_track *track, int position, int count, in
         rows[i] = y < track->height ? RF_MIN(rf_start(track->axis, track->top + y) + tap, last) : last;
         if (++tap == track->span) y++, tap = 0;
     }
-    rows[count - 1] = rows[0]; /* a prefetch that guessed at even spacing would mostly fetch unwanted rows */
+    /* A prefetch guesses at even spacing, and so would fetch many rows of wide gaps. */
+    if (rows[count - 1] - rows[0] > 2 * count) rows[count - 1] = rows[0];
 }
 
 static void run_strip(const rf_feed *feed, const rf_across *job, const row_track *track, int position,

@@ -33,11 +33,16 @@ typedef struct {
     vec *tables; /* for each step its permute, then the limbs for each run, the highest first */
 } permute_plan;
 
+/* A lone pair of taps is multiplied as int16, which holds any weight without a high limb. */
+static inline int permuted_limbs(const rf_axis *axis) {
+    return axis->taps <= 2 && !axis->high ? 2 : byte_limbs_of(axis);
+}
+
 /* The rounding half enters a sum with the highest limb, which must be fine enough for it. */
 static bool permutes_suit(const rf_across *job) {
     const rf_axis *axis = job->axis;
     if (axis->taps <= 4 && job->readable > (ptrdiff_t)job->count * FAR) return false; /* a step would make one pixel */
-    return axis->taps <= 4 * MOST_RUNS && axis->shift > 8 * (byte_limbs_of(axis) - 1) && rf_cpu_has_vbmi();
+    return axis->taps <= 4 * MOST_RUNS && axis->shift > 8 * (permuted_limbs(axis) - 1) && rf_cpu_has_vbmi();
 }
 
 static inline int channels_in_a_load(const rf_across *job) {
@@ -146,7 +151,7 @@ static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int
 static VBMI void plan_permutes(rf_across *job, rf_arena *arena) {
     permute_plan plan = {
         .runs = RF_DIVIDE_UP(job->axis->taps, 4),
-        .limbs = byte_limbs_of(job->axis),
+        .limbs = permuted_limbs(job->axis),
         .most_pixels = VEC_INTS / RF_MAX(channels_in_a_load(job), value_spacing(job)),
     };
     plan.ends_in_pair = plan.runs < MOST_RUNS && job->axis->taps <= 4 * plan.runs - 2;
