@@ -6,6 +6,8 @@
 
 #include "filters.h"
 
+_Static_assert(sizeof(rf_axis) >= RF_AXIS_MARGIN, "an axis is the margin before its arrays");
+
 static const int16_t identity_weights[] = {0, 1 << 14, 0, 0};
 const rf_axis rf_identity = {.taps = 1, .shift = 14, .stride = 0, .low = identity_weights + 1, .largest = 1 << 14};
 
@@ -153,7 +155,7 @@ static rf_axis *weighted_axis(const geometry *g) {
     made.stride = made.taps + 2;
     const bool wide = made.largest > INT16_MAX; /* no filter's negative lobe is as large as its peak */
     const size_t limbs = size * made.stride + 2, window_bytes = 2 * size * sizeof(int32_t);
-    made.bytes = sizeof made + window_bytes + (wide ? 2 : 1) * limbs * sizeof(int16_t);
+    made.bytes = sizeof made + window_bytes + (wide ? 2 : 1) * limbs * sizeof(int16_t) + RF_AXIS_MARGIN;
     rf_axis *axis = calloc(1, made.bytes);
     if (axis) {
         made.start = memcpy(axis + 1, start, window_bytes);

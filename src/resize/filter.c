@@ -43,13 +43,12 @@ static inline void list_rows(const row_track *track, int position, int count, in
 
 static void run_strip(const rf_feed *feed, const rf_across *job, const row_track *track, int position,
                       uint8_t *const *groups) {
-    const rf_kernels *kernels = feed->reader.tile->kernels;
     const int count = RF_MIN(job->strip_rows, track->positions - position);
     int wanted[RF_MOST_STRIP_ROWS + 1];
     const uint8_t *rows[RF_MOST_STRIP_ROWS + 1];
     list_rows(track, position, job->strip_rows + 1, wanted);
     rf_feed_strip(feed, wanted, count, job->strip_rows, rows);
-    kernels->across(job, rows, count, groups);
+    job->run(job, rows, count, groups);
 }
 
 static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer *writer) {
@@ -66,6 +65,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .readable = feed->readable,
         .plane_values = planes > 1 ? plane_values : 0,
         .strip_rows = kernels->strip_rows,
+        .run = kernels->across,
         .streams = !feed->slot_bytes && tile->source.height * tile->source.width * tile->source.channels > CACHED_BYTES,
     };
     if (kernels->plan_across) kernels->plan_across(&job, &tile->arena);

@@ -27,23 +27,30 @@ static inline ptrdiff_t rf_plane_offset(const rf_layout *layout, int plane) {
     return layout->step == 1 ? layout->offset[plane] : 0;
 }
 
+typedef struct rf_across rf_across;
+
+/* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then the first of the
+ * next strip, which is worth a prefetch; `groups` holds enough for a whole strip. */
+typedef void rf_strip_kernel(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups);
+
 /* The horizontal pass over outputs [first, first + count) of an axis.
  *
  * It writes "groups": each holds `group_rows` rows of results, at `value_bytes` for each value of
  * the row, in a format that only the same set's `down` reads. Value (x, c) has the index
  * x * channels + c or, with `plane_values`, c * plane_values + x. Each plane (or the whole row)
  * has room for a multiple of 16 values. */
-typedef struct {
+struct rf_across {
     const rf_axis *axis;
     int first, count;
     rf_layout source;
     int origin;         /* the source pixel that row pointers point at */
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
-    bool streams;   /* the rows come from an image too large for the nearer caches */
-    int strip_rows; /* the set's, unless its plan asks for fewer */
-    void *plan;     /* the set's own */
-} rf_across;
+    bool streams;         /* the rows come from an image too large for the nearer caches */
+    int strip_rows;       /* the set's, unless its plan asks for fewer */
+    rf_strip_kernel *run; /* the set's `across`, unless its plan names another */
+    void *plan;           /* the set's own */
+};
 
 /* The vertical pass over groups, for outputs [y, end) of an axis, as far as their rows are ready. */
 typedef struct {
@@ -113,9 +120,7 @@ typedef struct {
     /* Takes what `across` needs from the arena, and fills it unless the arena is full. May be NULL. */
     void (*plan_across)(rf_across *job, rf_arena *arena);
 
-    /* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then the first of the
-     * next strip, which is worth a prefetch; `groups` holds enough for a whole strip. */
-    void (*across)(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups);
+    rf_strip_kernel *across;
 
     /* Advances the job's y. */
     void (*down)(rf_down *job);

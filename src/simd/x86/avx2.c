@@ -5,6 +5,12 @@
 #include "vec_avx2.h"
 /* The layer comes first. */
 #include "set.h"
+/* This builds on the set. */
+#include "direct.h"
 
-const rf_kernels rf_kernels_avx2 = X86_KERNELS(RF_AVX2, plan_pairs, across_columns);
+static void plan_across(rf_across *job, rf_arena *arena) {
+    if (!plan_direct(job, arena)) plan_pairs(job, arena);
+}
+
+const rf_kernels rf_kernels_avx2 = X86_KERNELS(RF_AVX2, plan_across);
 #endif

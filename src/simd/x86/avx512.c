@@ -10,12 +10,13 @@
 #include "weigh_quads.h"
 
 static void plan_across(rf_across *job, rf_arena *arena) {
-    (permutes_suit(job) ? plan_permutes : quads_suit(job->axis) ? plan_quads : plan_pairs)(job, arena);
+    if (permutes_suit(job)) {
+        job->run = across_permutes;
+        plan_permutes(job, arena);
+    } else {
+        (quads_suit(job->axis) ? plan_quads : plan_pairs)(job, arena);
+    }
 }
 
-static void across(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
-    (permutes_suit(job) ? across_permutes : across_columns)(job, rows, count, groups);
-}
-
-const rf_kernels rf_kernels_avx512 = X86_KERNELS(RF_AVX512, plan_across, across);
+const rf_kernels rf_kernels_avx512 = X86_KERNELS(RF_AVX512, plan_across);
 #endif

@@ -5,16 +5,16 @@
 #include "rows.h"
 #include "weigh_pairs.h"
 
-#define X86_KERNELS(set, plan, horizontal) \
-    {.isa = (set),                         \
-     .strip_rows = STRIP,                  \
-     .group_rows = 2,                      \
-     .value_bytes = 4,                     \
-     .plan_across = (plan),                \
-     .across = (horizontal),               \
-     .down = down,                         \
-     .down_first = down_first,             \
-     .shuffle = shuffle,                   \
-     .premultiply = premultiply,           \
-     .unpremultiply = unpremultiply,       \
+#define X86_KERNELS(set, plan)       \
+    {.isa = (set),                   \
+     .strip_rows = STRIP,            \
+     .group_rows = 2,                \
+     .value_bytes = 4,               \
+     .plan_across = (plan),          \
+     .across = across_columns,       \
+     .down = down,                   \
+     .down_first = down_first,       \
+     .shuffle = shuffle,             \
+     .premultiply = premultiply,     \
+     .unpremultiply = unpremultiply, \
      .convert = convert}

@@ -45,10 +45,13 @@ INLINE vec v_each_lane(__m128i lane) {
     return _mm256_broadcastsi128_si256(lane);
 }
 
+INLINE vec v_load_two_blocks(const void *first, const void *second) {
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128(first)), _mm_loadu_si128(second), 1);
+}
+
 /* Lane i is the block at rows[4 * i] + at. */
 INLINE vec v_load_lanes(const uint8_t *const *rows, ptrdiff_t at) {
-    vec first = _mm256_castsi128_si256(_mm_loadu_si128((const void *)(rows[0] + at)));
-    return _mm256_inserti128_si256(first, _mm_loadu_si128((const void *)(rows[4] + at)), 1);
+    return v_load_two_blocks(rows[0] + at, rows[4] + at);
 }
 
 /* The lanes at `at` and at `at + distance`, a multiple of 4 up to 16. May read 32 bytes from `at`. */
