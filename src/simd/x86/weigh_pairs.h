@@ -2,28 +2,46 @@
  *   column    i16  | p0  p1 | p0  p1 | p0  p1 | p0  p1 | ...
  *   weights   i16  | w0  w1 | w0  w1 | w0  w1 | w0  w1 | */
 
-/* Adds one limb's products to the sums of `outputs` neighbours; with `round`, it begins them. */
-INLINE void add_limb(vec *sums, const uint8_t *columns, const int16_t *limbs, const tap_start *start, int outputs,
-                     int channels, size_t pairs, const rounding *round) {
-    const vec *from[4];
-    const int16_t *weights[4];
+/* Where one output's next pair of taps lies. */
+typedef struct {
+    const vec *column;
+    const int16_t *low, *high;
+} tap_walk;
+
+/* Adds pair k of each output to its sums; with `begins`, those are the first products. */
+INLINE void add_pair(vec *sums, vec *upper, tap_walk *walks, int outputs, int channels, size_t k, const rounding *round,
+                     bool begins) {
     RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
-        from[j] = (const vec *)(columns + start[j].column);
-        weights[j] = limbs + start[j].weights;
-        UNINDEXED(from[j]);
-        RF_UNROLLED_FOR (int c = 0; c < channels; c++) {
-            const vec weight = weight_pair(weights[j], 0);
-            vec *sum = sums + j * channels + c;
-            *sum = round ? first_product(from[j][c], weight, round) : v_multiply_add(*sum, from[j][c], weight);
+        const vec low = weight_pair(walks[j].low, k), high = round->wide ? weight_pair(walks[j].high, k) : low;
+        RF_UNROLLED_FOR (int c = 0, i = j * channels; c < channels; c++, i++) {
+            const vec pixels = round->wide ? v_settled(walks[j].column[c]) : walks[j].column[c];
+            sums[i] = begins ? first_product(pixels, low, round) : v_multiply_add(sums[i], pixels, low);
+            if (round->wide) upper[i] = begins ? V(madd_epi16)(pixels, high) : v_multiply_add(upper[i], pixels, high);
         }
+        walks[j].column += channels;
     }
-    for (size_t k = 1; k < pairs; k++) {
-        RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
-            from[j] += channels;
-            if (!__builtin_constant_p(pairs)) UNINDEXED(from[j]);
-            RF_UNROLLED_FOR (int c = 0; c < channels; c++)
-                sums[j * channels + c] = v_multiply_add(sums[j * channels + c], from[j][c], weight_pair(weights[j], k));
-        }
+}
+
+INLINE void sum_outputs(vec *sums, const uint8_t *columns, const rf_axis *axis, const tap_start *start, int outputs,
+                        int channels, size_t pairs, const rounding *round) {
+    tap_walk walks[4];
+    vec upper[2 * RF_MOST_CHANNELS];
+    RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
+        const ptrdiff_t at = (ptrdiff_t)start[j].weights - 1;
+        walks[j] =
+            (tap_walk){(const vec *)(columns + start[j].column), axis->low + at, round->wide ? axis->high + at : NULL};
+        UNINDEXED(walks[j].column);
+    }
+    add_pair(sums, upper, walks, outputs, channels, 0, round, true);
+    size_t k = 1;
+    for (; k + 1 < pairs; k += 2) {
+        RF_UNROLLED_FOR (int i = 0; i < 2; i++) add_pair(sums, upper, walks, outputs, channels, k + i, round, false);
+        RF_UNROLLED_FOR (int j = 0; j < outputs; j++) UNINDEXED(walks[j].column);
+    }
+    if (k < pairs) add_pair(sums, upper, walks, outputs, channels, k, round, false);
+    RF_UNROLLED_FOR (int i = 0; i < outputs * channels; i++) {
+        sums[i] = drop_fraction(sums[i], round);
+        if (round->wide) sums[i] = V(add_epi32)(sums[i], v_settled(upper[i]));
     }
 }
 
@@ -32,8 +50,10 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
     const column_plan *plan = job->plan;
     const rounding round = rounding_for(job->axis->shift, wide);
     const uint8_t *columns = (const uint8_t *)plan->columns;
-    const int16_t *low = job->axis->low - 1, *high = wide ? job->axis->high - 1 : NULL;
-    const int together = outputs_together(channels);
+    const rf_axis axis = *job->axis; /* a copy, which no store can alias */
+    /* Two limbs take two registers for each sum. */
+    const int together = outputs_together(channels),
+              at_once = wide && !MULTIPLY_ADD_IS_ONE_STEP ? together / 2 : together;
     const bool planar = channels > 1 && job->plane_values;
     vec *restrict packed = plan->packed;
     for (const tap_start *start = plan->starts + first, *stop = plan->starts + end; start < stop; start += 4) {
@@ -41,9 +61,8 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
         if (!__builtin_constant_p(pairs)) fetch_for_outputs(job, (int)(start - plan->starts), 4);
         RF_UNROLLED_FOR (int j = 0; j < 4; j += together) {
             vec sums[2 * RF_MOST_CHANNELS];
-            add_limb(sums, columns, low, start + j, together, channels, pairs, &round);
-            RF_UNROLLED_FOR (int i = 0; i < together * channels; i++) sums[i] = drop_fraction(sums[i], &round);
-            if (wide) add_limb(sums, columns, high, start + j, together, channels, pairs, NULL);
+            RF_UNROLLED_FOR (int i = 0; i < together; i += at_once)
+                sum_outputs(sums + i * channels, columns, &axis, start + j + i, at_once, channels, pairs, &round);
             if (planar)
                 narrow_outputs(words, sums, j, channels, true, &round);
             else
