@@ -7,7 +7,6 @@
 
 /* What a step's rows share. */
 typedef struct {
-    const uint8_t *at[LANES];
     ptrdiff_t pair_bytes;
     vec masks[MOST_PER_LOAD], limbs[MOST_DIRECT_PAIRS][2];
 } direct_step;

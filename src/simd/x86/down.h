@@ -6,130 +6,129 @@
  *   sums      i32  |   x0   |   x1   |   x2   | */
 #include "sums.h"
 
-enum { MOST_HELD_PAIRS = 4 };
+enum { MOST_HELD_PAIRS = 4, MOST_BLOCK_VECTORS = 6 };
 
-INLINE vec finish_group_block(vec *sums, const rounding *round, bool spread) {
-    if (!spread) return v_unscramble(pack(sums, round));
-    sums[3] = sums[2];
+/* As bytes, two vectors share a product with the high limb. That pays unless a multiply-add is one step anyway. */
+INLINE bool takes_bytes(const rounding *round) {
+    return round->wide && !MULTIPLY_ADD_IS_ONE_STEP;
+}
+
+/* A block is the vectors of a group that make one vector of results or, if there are six, two. */
+INLINE int block_vectors(const rounding *round, bool spread) {
+    return !spread ? 4 : takes_bytes(round) ? 6 : 3;
+}
+
+typedef struct {
+    vec low, high;
+} limb_pairs;
+
+INLINE limb_pairs limbs_of(const rf_window *window, size_t k, const rounding *round) {
+    const vec low = weight_pair(window->low, k), high = round->wide ? weight_pair(window->high, k) : low;
+    return (limb_pairs){low, takes_bytes(round) ? as_bytes(high) : high};
+}
+
+/* The sums of one or two vectors. With bytes, upper[0] holds both, in the order of their packing. */
+typedef struct {
+    vec lower[2], upper[2];
+} two_sums;
+
+INLINE void add_group(two_sums *sums, const vec *group, int vectors, limb_pairs limbs, const rounding *round,
+                      bool first) {
+    vec pixels[2];
+    RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
+        pixels[i] = round->wide ? v_settled(group[i]) : group[i];
+        sums->lower[i] =
+            first ? first_product(pixels[i], limbs.low, round) : v_multiply_add(sums->lower[i], pixels[i], limbs.low);
+        if (round->wide && !takes_bytes(round))
+            sums->upper[i] =
+                first ? V(madd_epi16)(pixels[i], limbs.high) : v_multiply_add(sums->upper[i], pixels[i], limbs.high);
+    }
+    if (!takes_bytes(round)) return;
+    const vec products = V(maddubs_epi16)(V(packus_epi16)(pixels[0], pixels[1]), limbs.high);
+    sums->upper[0] = first ? products : v_settled(V(add_epi16)(sums->upper[0], products));
+}
+
+INLINE vec narrow_two(const two_sums *sums, int vectors, const rounding *round) {
+    vec whole[2];
+    RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
+        whole[i] = drop_fraction(sums->lower[i], round);
+        if (round->wide && !takes_bytes(round)) whole[i] = V(add_epi32)(whole[i], v_settled(sums->upper[i]));
+    }
+    const vec words = V(packs_epi32)(v_settled(whole[0]), v_settled(whole[vectors - 1]));
+    return round_words(takes_bytes(round) ? V(add_epi16)(words, sums->upper[0]) : words, round);
+}
+
+INLINE vec spread_pixels(vec packed, int first) {
     const __m128i gaps = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
-    return V(shuffle_epi8)(v_unscramble_three(pack(sums, round)), v_each_lane(gaps));
+    return V(shuffle_epi8)(v_unscramble_three(packed, first), v_each_lane(gaps));
+}
+
+/* Returns whether the row has bytes left. */
+INLINE bool store_block(uint8_t **to, const uint8_t *end, const vec *words, int vectors) {
+    const int stores = vectors / 3;
+    RF_UNROLLED_FOR (int i = 0; i < stores; i++, *to += VEC_BYTES) {
+        const vec packed = V(packus_epi16)(words[i], words[i + 1]);
+        const vec results = vectors == 4 ? v_unscramble(packed) : spread_pixels(packed, i);
+        if (__builtin_expect((uintptr_t)*to >= (uintptr_t)end - VEC_BYTES, 0)) {
+            v_store_part(*to, results, (size_t)(end - *to));
+            return false;
+        }
+        v_store(*to, results);
+    }
+    return true;
 }
 
 /* A short window: its weights and pointers stay in registers. */
 INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, int pairs,
                        bool spread) {
-    const int vectors = spread ? 3 : 4;
-    const size_t whole = (bytes - 1) / VEC_BYTES * VEC_BYTES;
-    vec low[MOST_HELD_PAIRS], high[MOST_HELD_PAIRS];
-    RF_UNROLLED_FOR (int k = 0; k < pairs; k++) {
-        low[k] = weight_pair(row->window.low, k);
-        high[k] = round->wide ? weight_pair(row->window.high, k) : low[k];
-    }
+    const int vectors = block_vectors(round, spread);
+    limb_pairs limbs[MOST_HELD_PAIRS];
+    RF_UNROLLED_FOR (int k = 0; k < pairs; k++) limbs[k] = limbs_of(&row->window, k, round);
     for (int p = 0; p < (spread ? 1 : job->planes); p++) {
         const vec *from[MOST_HELD_PAIRS];
         RF_UNROLLED_FOR (int k = 0; k < pairs; k++) from[k] = (const vec *)(row->groups[k] + 4 * p * job->plane_values);
-        for (uint8_t *to = row->to + p * job->target.channel_stride, *last = to + whole;; to += VEC_BYTES) {
-            vec sums[4];
-            RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-                vec sum = first_product(from[0][i], low[0], round);
-                RF_UNROLLED_FOR (int k = 1; k < pairs; k++) sum = v_multiply_add(sum, from[k][i], low[k]);
-                sum = drop_fraction(sum, round);
-                RF_UNROLLED_FOR (int k = 0; k < pairs * round->wide; k++)
-                    sum = v_multiply_add(sum, from[k][i], high[k]);
-                sums[i] = sum;
+        uint8_t *to = row->to + p * job->target.channel_stride, *const end = to + bytes;
+        vec words[MOST_BLOCK_VECTORS / 2];
+        do {
+            RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2) {
+                two_sums sums;
+                RF_UNROLLED_FOR (int k = 0; k < pairs; k++)
+                    add_group(&sums, from[k] + i, RF_MIN(vectors - i, 2), limbs[k], round, !k);
+                words[i / 2] = narrow_two(&sums, RF_MIN(vectors - i, 2), round);
             }
-            const vec block = finish_group_block(sums, round, spread);
-            if (to == last) {
-                v_store_part(to, block, bytes - whole);
-                break;
-            }
-            v_store(to, block);
             RF_UNROLLED_FOR (int k = 0; k < pairs; k++) {
                 from[k] += vectors;
                 UNINDEXED(from[k]);
             }
-        }
+        } while (store_block(&to, end, words, vectors));
     }
 }
 
-typedef enum { FROM_GROUPS, FROM_GROUPS_TO_SPREAD, FROM_ROWS, FROM_SHORT_ROWS } down_source;
-
-INLINE vec long_group_block(const uint8_t *const *groups, ptrdiff_t at, const rf_window *window, const rounding *round,
-                            bool spread) {
-    const int vectors = spread ? 3 : 4;
-    const vec *group = (const vec *)(groups[0] + 4 * at);
-    vec sums[4], upper[4];
-    RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-        sums[i] = first_product(group[i], weight_pair(window->low, 0), round);
-        upper[i] = round->wide ? V(madd_epi16)(group[i], weight_pair(window->high, 0)) : sums[i];
-    }
-    for (size_t k = 1, pairs = ((size_t)window->taps + 1) / 2; k < pairs; k++) {
-        group = (const vec *)(groups[k] + 4 * at);
-        UNINDEXED(group);
-        RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-            sums[i] = v_multiply_add(sums[i], group[i], weight_pair(window->low, k));
-            if (round->wide) upper[i] = v_multiply_add(upper[i], group[i], weight_pair(window->high, k));
-        }
-    }
-    RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-        sums[i] = drop_fraction(sums[i], round);
-        if (round->wide) sums[i] = V(add_epi32)(sums[i], v_settled(upper[i]));
-    }
-    return finish_group_block(sums, round, spread);
+INLINE void add_long_pair(two_sums *sums, const rf_down_row *row, size_t at, size_t k, int vectors,
+                          const rounding *round, bool first) {
+    const vec *group = (const vec *)(row->groups[k] + at);
+    const limb_pairs limbs = limbs_of(&row->window, k, round);
+    UNINDEXED(group);
+    RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
+        add_group(sums + i / 2, group + i, RF_MIN(vectors - i, 2), limbs, round, first);
 }
 
-/* Adds pair k of plain rows. Unpacking and packing both stay inside a lane, so no permute follows.
- * The high limb is a byte, and its sum fits an int16: it takes the pixels before they are widened. */
-INLINE void add_rows(vec *sums, vec *upper, vec a, vec b, const rf_window *window, size_t k, const rounding *round,
-                     bool first) {
-    const vec low = weight_pair(window->low, k), zero = V_BITS(setzero)();
-    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
-        const vec bytes = i ? V(unpackhi_epi8)(a, b) : V(unpacklo_epi8)(a, b);
-        RF_UNROLLED_FOR (int j = 0; j < 2; j++) {
-            const vec pixels = j ? V(unpackhi_epi8)(bytes, zero) : V(unpacklo_epi8)(bytes, zero);
-            sums[2 * i + j] = first ? first_product(pixels, low, round) : v_multiply_add(sums[2 * i + j], pixels, low);
-        }
-        if (!round->wide) continue;
-        const vec products =
-            V(maddubs_epi16)(bytes, V(shuffle_epi8)(weight_pair(window->high, k), V(set1_epi16)(0x0200)));
-        upper[i] = first ? products : V(add_epi16)(upper[i], products);
+INLINE void down_long(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, size_t pairs,
+                      bool spread) {
+    const int vectors = block_vectors(round, spread);
+    for (int p = 0; p < (spread ? 1 : job->planes); p++) {
+        uint8_t *to = row->to + p * job->target.channel_stride, *const end = to + bytes;
+        size_t at = 4 * p * job->plane_values;
+        vec words[MOST_BLOCK_VECTORS / 2];
+        do {
+            two_sums sums[MOST_BLOCK_VECTORS / 2];
+            add_long_pair(sums, row, at, 0, vectors, round, true);
+            for (size_t k = 1; k < pairs; k++) add_long_pair(sums, row, at, k, vectors, round, false);
+            RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
+                words[i / 2] = narrow_two(sums + i / 2, RF_MIN(vectors - i, 2), round);
+            at += vectors * sizeof(vec);
+        } while (store_block(&to, end, words, vectors));
     }
-}
-
-INLINE vec long_row_block(const uint8_t *const *rows, ptrdiff_t at, size_t n, const rf_window *window,
-                          const rounding *round, bool whole) {
-#define ROW(tap) (whole ? v_load(rows[tap] + at) : v_load_part(rows[tap] + at, n))
-    vec sums[4], upper[2], words[2];
-    add_rows(sums, upper, ROW(0), ROW(1), window, 0, round, true);
-    for (size_t k = 1, pairs = ((size_t)window->taps + 1) / 2; k < pairs; k++)
-        add_rows(sums, upper, ROW(2 * k), ROW(2 * k + 1), window, k, round, false);
-#undef ROW
-    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
-        words[i] = V(packs_epi32)(drop_fraction(sums[2 * i], round), drop_fraction(sums[2 * i + 1], round));
-        words[i] = round_words(round->wide ? V(add_epi16)(words[i], upper[i]) : words[i], round);
-    }
-    return V(packus_epi16)(words[0], words[1]);
-}
-
-INLINE vec long_block(const uint8_t *const *from, ptrdiff_t at, size_t n, const rf_window *window,
-                      const rounding *round, down_source source) {
-    return source < FROM_ROWS ? long_group_block(from, at, window, round, source == FROM_GROUPS_TO_SPREAD)
-                              : long_row_block(from, at, n, window, round, source == FROM_ROWS);
-}
-
-INLINE void down_long(uint8_t *to, const uint8_t *const *from, ptrdiff_t at, size_t bytes, rf_window window, bool wide,
-                      down_source source) {
-    const rounding round = rounding_for(window.shift, wide);
-    const ptrdiff_t values = source == FROM_GROUPS_TO_SPREAD ? VEC_BYTES / 4 * 3 : VEC_BYTES;
-    const bool overlaps = source == FROM_ROWS && bytes > VEC_BYTES;
-    for (; bytes >= VEC_BYTES; bytes -= VEC_BYTES, to += VEC_BYTES, at += values)
-        v_store(to, long_block(from, at, bytes, &window, &round, source));
-    const ptrdiff_t back = VEC_BYTES - (ptrdiff_t)bytes;
-    if (bytes && overlaps)
-        v_store(to - back, long_block(from, at - back, bytes, &window, &round, source));
-    else if (bytes)
-        v_store_part(to, long_block(from, at, bytes, &window, &round, source == FROM_ROWS ? FROM_SHORT_ROWS : source),
-                     bytes);
 }
 
 INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
@@ -150,9 +149,7 @@ INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
         else if (pairs == 4)
             down_short(&job, &row, bytes, &round, 4, spread);
         else
-            for (int p = 0; p < job.planes; p++)
-                down_long(row.to + p * job.target.channel_stride, row.groups, (ptrdiff_t)(p * job.plane_values), bytes,
-                          row.window, wide, spread ? FROM_GROUPS_TO_SPREAD : FROM_GROUPS);
+            down_long(&job, &row, bytes, &round, (size_t)pairs, spread);
     }
     shared->y = job.y;
 }
@@ -166,12 +163,4 @@ static TARGET void down(rf_down *job) {
         down_rows(job, false, true);
     else
         down_rows(job, false, false);
-}
-
-static TARGET void down_first(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n,
-                              const rf_window *window) {
-    if (window->high)
-        down_long(to, rows, at, n, *window, true, FROM_ROWS);
-    else
-        down_long(to, rows, at, n, *window, false, FROM_ROWS);
 }

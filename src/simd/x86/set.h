@@ -2,6 +2,7 @@
 #include "../kernels.h"
 #include "columns.h"
 #include "down.h"
+#include "down_first.h"
 #include "rows.h"
 #include "weigh_pairs.h"
 

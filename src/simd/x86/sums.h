@@ -21,6 +21,11 @@ INLINE vec weight_pair(const int16_t *weights, size_t pair) {
     return V(set1_epi32)(both);
 }
 
+/* A high limb fits a byte, and its sum an int16. */
+INLINE vec as_bytes(vec high_limbs) {
+    return V(shuffle_epi8)(high_limbs, V(set1_epi16)(0x0200));
+}
+
 typedef struct {
     vec half, shift;
     int fraction; /* bits that are left for `narrow` */
@@ -48,11 +53,6 @@ INLINE vec round_words(vec words, const rounding *round) {
 /* To int16. Each lane holds that lane of a, then of b. */
 INLINE vec narrow(vec a, vec b, const rounding *round) {
     return round_words(V(packs_epi32)(v_settled(a), v_settled(b)), round);
-}
-
-/* To clipped bytes. Each lane holds that lane of each of the four sums. */
-INLINE vec pack(const vec *sums, const rounding *round) {
-    return V(packus_epi16)(narrow(sums[0], sums[1], round), narrow(sums[2], sums[3], round));
 }
 
 #endif

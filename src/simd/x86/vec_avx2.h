@@ -31,12 +31,16 @@ INLINE vec v_load_part(const void *from, size_t bytes) {
 
 /* Two overlapping stores, of the largest size that fits. */
 INLINE void v_store_part(void *to, vec value, size_t bytes) {
+    if (bytes == VEC_BYTES) {
+        v_store(to, value);
+        return;
+    }
     uint8_t copy[VEC_BYTES], *end = (uint8_t *)to + bytes;
     v_store(copy, value);
-    RF_UNROLLED_FOR (size_t size = VEC_BYTES; size; size /= 2) {
+    RF_UNROLLED_FOR (size_t size = VEC_BYTES / 2; size; size /= 2) {
         if (bytes < size) continue;
         memcpy(to, copy, size);
-        if (size < VEC_BYTES) memcpy(end - size, copy + bytes - size, size);
+        memcpy(end - size, copy + bytes - size, size);
         return;
     }
 }
@@ -84,9 +88,10 @@ INLINE vec v_unscramble(vec packed) {
     return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
-/* The same for three vectors, with 12 bytes to a lane. */
-INLINE vec v_unscramble_three(vec packed) {
-    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 0, 5, 2, 6, 0));
+/* The same for three of the four, from the first or second on, with 12 bytes to a lane. */
+INLINE vec v_unscramble_three(vec packed, int first) {
+    const vec order = _mm256_add_epi32(_mm256_setr_epi32(0, 4, 1, 0, 5, 2, 6, 0), _mm256_set1_epi32(first));
+    return _mm256_permutevar8x32_epi32(packed, order);
 }
 
 INLINE bool v_all_ones(vec value) {

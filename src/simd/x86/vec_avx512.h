@@ -90,8 +90,9 @@ INLINE vec v_unscramble(vec packed) {
     return _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), packed);
 }
 
-INLINE vec v_unscramble_three(vec packed) {
-    return _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 4, 8, 0, 12, 1, 5, 0, 9, 13, 2, 0, 6, 10, 14, 0), packed);
+INLINE vec v_unscramble_three(vec packed, int first) {
+    const vec order = _mm512_setr_epi32(0, 4, 8, 0, 12, 1, 5, 0, 9, 13, 2, 0, 6, 10, 14, 0);
+    return _mm512_permutexvar_epi32(_mm512_add_epi32(order, _mm512_set1_epi32(first)), packed);
 }
 
 INLINE bool v_all_ones(vec value) {
