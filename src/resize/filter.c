@@ -3,7 +3,7 @@
 #include "feed.h"
 #include "writer.h"
 
-enum { RING_OVERREAD = 256, CACHED_BYTES = 768 << 10 };
+enum { CACHED_BYTES = 768 << 10 };
 
 /* Numbers the rows that the vertical pass needs. Where its windows leave gaps, each window gets
  * `span` positions of its own, and the rows in between are never read. */
@@ -75,7 +75,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     const int ring_size = ((down->taps + 2 * pairing) >> pairing) + strip_groups - 1;
     const size_t pitch = (size_t)planes * plane_values * kernels->value_bytes;
     uint8_t **ring = rf_take(&tile->arena, 2 * (size_t)ring_size * sizeof *ring);
-    uint8_t *groups = rf_take(&tile->arena, ring_size * pitch + RING_OVERREAD);
+    uint8_t *groups = rf_take(&tile->arena, ring_size * pitch + RF_GROUP_OVERREAD);
     if (rf_arena_full(&tile->arena)) return;
     for (int i = 0; i < ring_size; i++) ring[i] = ring[ring_size + i] = groups + i * pitch;
     tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN;

@@ -7,7 +7,8 @@
 enum {
     RF_MOST_CHANNELS = 4, /* in one run through the kernels */
     RF_MOST_STRIP_ROWS = 16,
-    RF_BLOCK = 16,       /* bytes in the narrowest vector */
+    RF_BLOCK = 16, /* bytes in the narrowest vector */
+    RF_GROUP_OVERREAD = 384,
     RF_SHUFFLE_ROWS = 4, /* that share one walk through a shuffle */
     RF_LANE_PERIOD = 48  /* a multiple of every channel count and of every vector's floats */
 };
@@ -62,7 +63,7 @@ typedef struct {
     int ready, span, origin;
     rf_view target; /* output y goes to its row y - top, and planes lie `channel_stride` apart */
     int top, planes;
-    size_t values, plane_values; /* in each plane; 256 bytes past them may be read */
+    size_t values, plane_values; /* in each plane; RF_GROUP_OVERREAD bytes past them may be read */
     bool spread;                 /* a zero byte follows every third result */
 } rf_down;
 
@@ -70,6 +71,7 @@ typedef struct {
     uint8_t *to;
     const uint8_t *const *groups;
     rf_window window;
+    int lead; /* zero weights that the window begins with, for rows of its first group */
 } rf_down_row;
 
 /* Moves on to the next output, unless the job must stop there. */
@@ -79,7 +81,8 @@ static inline bool rf_next_row(rf_down *job, int group_rows, rf_down_row *row) {
     if ((int)first + rf_count(job->axis, job->y) > job->ready) return false;
     row->to = rf_row(&job->target, job->y - job->top);
     row->groups = job->groups + first / (unsigned)group_rows;
-    row->window = rf_window_of(job->axis, job->y++, (int)(first % (unsigned)group_rows));
+    row->lead = (int)(first % (unsigned)group_rows);
+    row->window = rf_window_of(job->axis, job->y++, row->lead);
     return true;
 }
 

@@ -30,9 +30,8 @@ INLINE void sum_row(vec *sums, const uint8_t *row, const ptrdiff_t *from, const 
 
 /* Two rows' sums to a group, still with a few bits of fraction. */
 INLINE vec pair_rows(const vec *a, const vec *b, vec to_low_word, vec to_high_word, bool wide) {
-    if (!wide) return V(blend_epi16)(V(srav_epi32)(a[0], to_low_word), V(sllv_epi32)(b[0], to_high_word), 0xaa);
-    return V(blend_epi16)(V(add_epi32)(V(srli_epi32)(a[0], 16), a[1]), V(add_epi32)(b[0], V(slli_epi32)(b[1], 16)),
-                          0xaa);
+    if (!wide) return v_blend_words(V(srav_epi32)(a[0], to_low_word), V(sllv_epi32)(b[0], to_high_word));
+    return v_blend_words(V(add_epi32)(V(srli_epi32)(a[0], 16), a[1]), V(add_epi32)(b[0], V(slli_epi32)(b[1], 16)));
 }
 
 INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_t *const *ring, direct_shape shape,

@@ -4,16 +4,17 @@
  *   group     i16  | a0  b0 | a1  b1 | a2  b2 | ...
  *   weights   i16  | wa  wb | wa  wb | wa  wb |
  *   sums      i32  |   x0   |   x1   |   x2   | */
+#include "down_between.h"
+#include "down_store.h"
 #include "sums.h"
 
-enum { MOST_HELD_PAIRS = 4, MOST_BLOCK_VECTORS = 6 };
+enum { MOST_HELD_PAIRS = 4 };
 
 /* As bytes, two vectors share a product with the high limb. That pays unless a multiply-add is one step anyway. */
 INLINE bool takes_bytes(const rounding *round) {
     return round->wide && !MULTIPLY_ADD_IS_ONE_STEP;
 }
 
-/* A block is the vectors of a group that make one vector of results or, if there are six, two. */
 INLINE int block_vectors(const rounding *round, bool spread) {
     return !spread ? 4 : takes_bytes(round) ? 6 : 3;
 }
@@ -58,49 +59,43 @@ INLINE vec narrow_two(const two_sums *sums, int vectors, const rounding *round) 
     return round_words(takes_bytes(round) ? V(add_epi16)(words, sums->upper[0]) : words, round);
 }
 
-INLINE vec spread_pixels(vec packed, int first) {
-    const __m128i gaps = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
-    return V(shuffle_epi8)(v_unscramble_three(packed, first), v_each_lane(gaps));
-}
-
-/* Returns whether the row has bytes left. */
-INLINE bool store_block(uint8_t **to, const uint8_t *end, const vec *words, int vectors) {
-    const int stores = vectors / 3;
-    RF_UNROLLED_FOR (int i = 0; i < stores; i++, *to += VEC_BYTES) {
-        const vec packed = V(packus_epi16)(words[i], words[i + 1]);
-        const vec results = vectors == 4 ? v_unscramble(packed) : spread_pixels(packed, i);
-        if (__builtin_expect((uintptr_t)*to >= (uintptr_t)end - VEC_BYTES, 0)) {
-            v_store_part(*to, results, (size_t)(end - *to));
-            return false;
-        }
-        v_store(*to, results);
-    }
-    return true;
-}
-
-/* A short window: its weights and pointers stay in registers. */
+/* A short window: its weights and pointers stay in registers. If it `wraps`, it uses only half of
+ * its first and its last group, and those halves make one pair. That pays with two limbs. */
 INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, int pairs,
-                       bool spread) {
-    const int vectors = block_vectors(round, spread);
-    limb_pairs limbs[MOST_HELD_PAIRS];
-    RF_UNROLLED_FOR (int k = 0; k < pairs; k++) limbs[k] = limbs_of(&row->window, k, round);
+                       bool wraps, bool spread) {
+    const int vectors = block_vectors(round, spread), groups = pairs + wraps;
+    limb_pairs limbs[MOST_HELD_PAIRS + 1];
+    RF_UNROLLED_FOR (int k = 0; k < groups; k++) limbs[k] = limbs_of(&row->window, k, round);
+    if (wraps)
+        limbs[0] =
+            (limb_pairs){V_BITS(or)(limbs[0].low, limbs[pairs].low), V_BITS(or)(limbs[0].high, limbs[pairs].high)};
     for (int p = 0; p < (spread ? 1 : job->planes); p++) {
-        const vec *from[MOST_HELD_PAIRS];
-        RF_UNROLLED_FOR (int k = 0; k < pairs; k++) from[k] = (const vec *)(row->groups[k] + 4 * p * job->plane_values);
-        uint8_t *to = row->to + p * job->target.channel_stride, *const end = to + bytes;
-        vec words[MOST_BLOCK_VECTORS / 2];
-        do {
+        const vec *from[MOST_HELD_PAIRS + 1];
+        RF_UNROLLED_FOR (int k = 0; k < groups; k++)
+            from[k] = (const vec *)(row->groups[k] + 4 * p * job->plane_values);
+        uint8_t *to = row->to + p * job->target.channel_stride;
+        for (ptrdiff_t left = (ptrdiff_t)bytes;; left -= stored_bytes(vectors), to += stored_bytes(vectors)) {
+            vec words[MOST_BLOCK_VECTORS / 2];
             RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2) {
-                two_sums sums;
+                const int count = RF_MIN(vectors - i, 2);
+                two_sums sums = {0};
+                vec ends[2];
+                RF_UNROLLED_FOR (int j = 0; j < count; j++)
+                    ends[j] = wraps ? v_blend_words(from[pairs][i + j], from[0][i + j]) : from[0][i + j];
                 RF_UNROLLED_FOR (int k = 0; k < pairs; k++)
-                    add_group(&sums, from[k] + i, RF_MIN(vectors - i, 2), limbs[k], round, !k);
-                words[i / 2] = narrow_two(&sums, RF_MIN(vectors - i, 2), round);
+                    add_group(&sums, k ? from[k] + i : ends, count, limbs[k], round, !k);
+                words[i / 2] = narrow_two(&sums, count, round);
             }
-            RF_UNROLLED_FOR (int k = 0; k < pairs; k++) {
+            if (left <= stored_bytes(vectors)) {
+                store_block(to, left, words, vectors);
+                break;
+            }
+            store_block(to, stored_bytes(vectors), words, vectors);
+            RF_UNROLLED_FOR (int k = 0; k < groups; k++) {
                 from[k] += vectors;
                 UNINDEXED(from[k]);
             }
-        } while (store_block(&to, end, words, vectors));
+        }
     }
 }
 
@@ -117,17 +112,17 @@ INLINE void down_long(const rf_down *job, const rf_down_row *row, size_t bytes, 
                       bool spread) {
     const int vectors = block_vectors(round, spread);
     for (int p = 0; p < (spread ? 1 : job->planes); p++) {
-        uint8_t *to = row->to + p * job->target.channel_stride, *const end = to + bytes;
+        uint8_t *to = row->to + p * job->target.channel_stride;
         size_t at = 4 * p * job->plane_values;
-        vec words[MOST_BLOCK_VECTORS / 2];
-        do {
-            two_sums sums[MOST_BLOCK_VECTORS / 2];
+        for (ptrdiff_t left = (ptrdiff_t)bytes; left > 0; left -= stored_bytes(vectors), at += vectors * sizeof(vec)) {
+            vec words[MOST_BLOCK_VECTORS / 2];
+            two_sums sums[MOST_BLOCK_VECTORS / 2] = {0};
             add_long_pair(sums, row, at, 0, vectors, round, true);
             for (size_t k = 1; k < pairs; k++) add_long_pair(sums, row, at, k, vectors, round, false);
             RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
                 words[i / 2] = narrow_two(sums + i / 2, RF_MIN(vectors - i, 2), round);
-            at += vectors * sizeof(vec);
-        } while (store_block(&to, end, words, vectors));
+            store_block(to + ((ptrdiff_t)bytes - left), left, words, vectors);
+        }
     }
 }
 
@@ -140,14 +135,20 @@ INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
     const size_t bytes = spread ? job.values / 3 * 4 : job.values;
     for (rf_down_row row; rf_next_row(&job, 2, &row);) {
         const int pairs = (row.window.taps + 1) >> 1;
+        const bool wraps = takes_bytes(&round) && row.lead & row.window.taps;
+        if (down_between(&job, &row, bytes, wide, spread)) continue;
         if (pairs == 2)
-            down_short(&job, &row, bytes, &round, 2, spread);
+            down_short(&job, &row, bytes, &round, 2, false, spread);
+        else if (pairs == 3 && wraps)
+            down_short(&job, &row, bytes, &round, 2, true, spread);
         else if (pairs == 3)
-            down_short(&job, &row, bytes, &round, 3, spread);
-        else if (pairs == 1)
-            down_short(&job, &row, bytes, &round, 1, spread);
+            down_short(&job, &row, bytes, &round, 3, false, spread);
+        else if (pairs == 4 && wraps)
+            down_short(&job, &row, bytes, &round, 3, true, spread);
         else if (pairs == 4)
-            down_short(&job, &row, bytes, &round, 4, spread);
+            down_short(&job, &row, bytes, &round, 4, false, spread);
+        else if (pairs == 1)
+            down_short(&job, &row, bytes, &round, 1, false, spread);
         else
             down_long(&job, &row, bytes, &round, (size_t)pairs, spread);
     }

@@ -31,16 +31,12 @@ INLINE vec v_load_part(const void *from, size_t bytes) {
 
 /* Two overlapping stores, of the largest size that fits. */
 INLINE void v_store_part(void *to, vec value, size_t bytes) {
-    if (bytes == VEC_BYTES) {
-        v_store(to, value);
-        return;
-    }
     uint8_t copy[VEC_BYTES], *end = (uint8_t *)to + bytes;
     v_store(copy, value);
-    RF_UNROLLED_FOR (size_t size = VEC_BYTES / 2; size; size /= 2) {
+    RF_UNROLLED_FOR (size_t size = VEC_BYTES; size; size /= 2) {
         if (bytes < size) continue;
         memcpy(to, copy, size);
-        memcpy(end - size, copy + bytes - size, size);
+        if (size < VEC_BYTES) memcpy(end - size, copy + bytes - size, size);
         return;
     }
 }
@@ -75,6 +71,11 @@ INLINE vec v_multiply_add(vec sum, vec a, vec b) {
 INLINE vec v_settled(vec sum) {
     __asm__("" : "+x"(sum));
     return sum;
+}
+
+/* In each int32, the low int16 of one and the high int16 of the other. */
+INLINE vec v_blend_words(vec low, vec high) {
+    return _mm256_blend_epi16(low, high, 0xaa);
 }
 
 /* Lane j of to[i] is lane i of from[j]. */

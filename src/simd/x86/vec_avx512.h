@@ -77,6 +77,10 @@ INLINE vec v_settled(vec sum) {
     return sum;
 }
 
+INLINE vec v_blend_words(vec low, vec high) {
+    return _mm512_mask_blend_epi16(0xaaaaaaaa, low, high);
+}
+
 INLINE void v_transpose_lanes(vec *to, const vec *from) {
     vec low01 = _mm512_shuffle_i32x4(from[0], from[1], 0x44), high01 = _mm512_shuffle_i32x4(from[0], from[1], 0xee);
     vec low23 = _mm512_shuffle_i32x4(from[2], from[3], 0x44), high23 = _mm512_shuffle_i32x4(from[2], from[3], 0xee);
