@@ -92,7 +92,8 @@ enum {
     RF_RAN_SHUFFLE = 0x800,
     RF_RAN_PREMULTIPLY = 0x1000,
     RF_RAN_UNPREMULTIPLY = 0x2000,
-    RF_RAN_CONVERT = 0x4000
+    RF_RAN_CONVERT = 0x4000,
+    RF_RAN_DIRECT = 0x8000 /* an x86 horizontal pass that transposes nothing */
 };
 
 /* Takes an rf_resize_request and allocates nothing. Returns its report or, if the scratch is too

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../src/simd/cpu.h"
 #include "conversions.h"
 #include "images.h"
 
@@ -57,6 +58,10 @@ static void draw_shape(resize_case *r, int number) {
     } else if (number % 10 == 2) {
         draw_lengths(down, 500, 20);
         draw_lengths(across, 70, 70);
+    } else if (number % 10 == 3 || number % 10 == 4) { /* short windows, which have many kernels */
+        draw_lengths(down, 20, 40);
+        across->size = check_between(4, 90);
+        across->source = 1 + (int)(across->size * check_fraction() * (number % 10 == 3 ? 2 : 6));
     } else {
         draw_lengths(down, 50, 40);
         draw_lengths(across, 140, 100);
@@ -174,6 +179,10 @@ int main(void) {
         rf_axis_free(r.down.plan);
         rf_axis_free(r.across.plan);
     }
+    check_set_ran(RF_AVX2, RF_RAN_DIRECT);
+#if RF_HAS_X86
+    if (rf_cpu_has_vbmi()) check_set_ran(RF_AVX512, RF_RAN_DIRECT);
+#endif
     return check_end(RF_RAN_ACROSS | RF_RAN_DOWN | RF_RAN_DOWN_FIRST | RF_RAN_SHUFFLE | RF_RAN_PREMULTIPLY |
                      RF_RAN_UNPREMULTIPLY | RF_RAN_CONVERT);
 }

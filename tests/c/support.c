@@ -109,13 +109,17 @@ static const char *emulator_of(rf_isa isa) {
     return name && *name ? name : NULL;
 }
 
-int check_end(int64_t kernels) {
+void check_set_ran(rf_isa isa, int64_t kernels) {
     check_describe("at the end");
+    const long long idle = kernels & ~kernels_run[isa];
+    CHECK(!wanted[isa] || only_case >= 0 || (runs[isa] && !idle), "%s ran %ld times, and never the kernels %#llx",
+          rf_isa_name(isa), runs[isa], idle);
+}
+
+int check_end(int64_t kernels) {
     long total = 0;
     for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
-        const long long idle = kernels & ~kernels_run[isa];
-        CHECK(!wanted[isa] || only_case >= 0 || (runs[isa] && !idle), "%s ran %ld times, and never the kernels %#llx",
-              rf_isa_name(isa), runs[isa], idle);
+        check_set_ran(isa, kernels);
         total += runs[isa];
     }
     CHECK(total, "no kernel set ran");

@@ -38,6 +38,9 @@ bool check_wants(rf_isa isa);
 /* Takes the report of a run, which must name `isa`. */
 void check_ran(rf_isa isa, int64_t report);
 
+/* Fails if `isa` is wanted, and has not reported all of `kernels`. */
+void check_set_ran(rf_isa isa, int64_t kernels);
+
 /* Fails unless every wanted set reported all of `kernels`. Prints what ran, and returns main's result. */
 int check_end(int64_t kernels);
 

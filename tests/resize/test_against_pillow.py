@@ -93,7 +93,17 @@ def test_threads_share_the_work_and_change_nothing(isa, runs, threads, interpola
 )
 def test_the_kernels_that_run(isa, runs, mode, size, interpolation, kernels):
     rf.resize(pil_noise(mode, 100, 100), size, interpolation)
-    assert runs.take() == kernels
+    assert runs.take() - {"direct"} == kernels
+
+
+@pytest.mark.parametrize("isa", ["avx2"], indirect=True)
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize(("width", "direct"), [(700, True), (250, True), (140, True), (20, False)])
+def test_avx2_transposes_only_for_long_windows(isa, runs, mode, width, direct):
+    image = pil_noise(mode, 300, 300)
+    ours = rf.resize(image, (280, width))
+    assert ("direct" in runs.take()) == direct
+    assert_same(ours, by_pillow(image, (280, width), "bilinear"))
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])

@@ -72,20 +72,25 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     }
 }
 
+/* A function for each shape, so that weights and masks stay in registers. */
 // clang-format off
 #define EACH_SHAPE(DO) \
     DO(1, 1, 0) DO(1, 1, 1) \
     DO(2, 1, 0) DO(2, 1, 1) DO(2, 2, 0) DO(2, 2, 1) \
     DO(3, 1, 0) DO(3, 1, 1) DO(3, 2, 0) DO(3, 2, 1) DO(3, 3, 0) DO(3, 3, 1) \
-    DO(4, 1, 0) DO(4, 1, 1) DO(4, 2, 0) DO(4, 2, 1) DO(4, 4, 0) \
-    DO(5, 1, 0) DO(5, 2, 0) DO(5, 3, 0) DO(6, 1, 0) DO(6, 2, 0) DO(6, 3, 0)
+    DO(4, 1, 0) DO(4, 1, 1) DO(4, 2, 0) DO(4, 2, 1) \
+    DO(5, 1, 0) DO(5, 2, 0) DO(5, 3, 0) \
+    DO(6, 1, 0) DO(6, 2, 0) DO(6, 3, 0)
+#define NAME(pairs, per_load, one_block, wide, clips) direct_##pairs##per_load##one_block##wide##clips
 #define DEFINE_ONE(pairs, per_load, one_block, wide, clips) \
-    static TARGET void direct_##pairs##per_load##one_block##wide##clips( \
+    static TARGET void NAME(pairs, per_load, one_block, wide, clips)( \
         const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
         run_direct(job, rows, groups, (direct_shape){pairs, per_load, one_block}, wide, clips); \
     }
-#define DEFINE(...) DEFINE_ONE(__VA_ARGS__, 0, 0) DEFINE_ONE(__VA_ARGS__, 0, 1) DEFINE_ONE(__VA_ARGS__, 1, 0) DEFINE_ONE(__VA_ARGS__, 1, 1)
-#define ENTRY(n, p, b) {{n, p, b}, {{direct_##n##p##b##00, direct_##n##p##b##01}, {direct_##n##p##b##10, direct_##n##p##b##11}}},
+#define DEFINE(a, b, c) \
+    DEFINE_ONE(a, b, c, 0, 0) DEFINE_ONE(a, b, c, 0, 1) DEFINE_ONE(a, b, c, 1, 0) DEFINE_ONE(a, b, c, 1, 1)
+#define ENTRY(a, b, c) \
+    {{a, b, c}, {{NAME(a, b, c, 0, 0), NAME(a, b, c, 0, 1)}, {NAME(a, b, c, 1, 0), NAME(a, b, c, 1, 1)}}},
 
 EACH_SHAPE(DEFINE)
 

@@ -5,7 +5,7 @@
  * pairs. All pairs use the step's one mask, moved along. A window that the mask cannot reach begins
  * earlier, with zero weights. */
 
-enum { MOST_DIRECT_PAIRS = 6, MOST_PER_LOAD = 4 };
+enum { MOST_DIRECT_PAIRS = 6, MOST_PER_LOAD = 3 };
 
 typedef struct {
     int pairs, per_load;
@@ -135,7 +135,8 @@ static TARGET const direct_kernel *choose_direct(const rf_across *job, int steps
     return best;
 }
 
-/* Every `spacing`th vector of `to` gets a pair of each value's limbs, from its place in `at`. */
+/* Every `spacing`th vector of `to` gets a pair of each value's limbs, from its place in `at`. `taps`
+ * numbers the first pair's two: one that is negative, or not below the window's count, has no weight. */
 INLINE void list_pairs(vec *to, int spacing, int pairs, const int16_t *limbs, const int32_t *at, vec taps, vec counts) {
     for (int k = 0; k < pairs; k += 4, limbs += 8) {
         vec four[4];
@@ -146,8 +147,8 @@ INLINE void list_pairs(vec *to, int spacing, int pairs, const int16_t *limbs, co
                              V(unpacklo_epi64)(back01, back23), V(unpackhi_epi64)(back01, back23)};
         RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
             if (k + i == pairs) break;
-            const vec inside = V(cmpeq_epi16)(V(min_epu16)(taps, counts), counts);
-            to[(k + i) * spacing] = V_BITS(andnot)(inside, pair[i]);
+            const vec outside = V(cmpeq_epi16)(V(min_epu16)(taps, counts), counts);
+            to[(k + i) * spacing] = V_BITS(andnot)(outside, pair[i]);
             taps = V(add_epi16)(taps, V(set1_epi16)(2));
         }
     }
@@ -169,16 +170,20 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
         const step_windows windows = next_windows(&job, &walk);
         vec from = least_of_each_lane(windows.first_byte);
         from = V(min_epi32)(shape.one_block ? least_of_both_lanes(from) : from, last_from);
-        plan->from[i][0] = V(cvtsi256_si32)(from);
-        plan->from[i][1] = V(extract_epi32)(from, 4);
+        _mm_storel_epi64((void *)plan->from[i],
+                         _mm_unpacklo_epi32(V(castsi256_si128)(from), V(extracti128_si256)(from, 1)));
 
         const vec byte = V(sub_epi32)(windows.first_byte, from);
+        /* The taps by which a window must begin earlier. */
         const vec lead = V(srli_epi32)(V(madd_epi16)(V(subs_epu16)(byte, slack), inverse), 14);
         const vec first = V(sub_epi32)(byte, V(madd_epi16)(lead, V(set1_epi32)(step)));
-        table[0] = V(add_epi32)(V(mullo_epi32)(first, both_words), V(set1_epi32)((int)0x80008000 + (step << 16)));
+        /* Two taps, each followed by a byte that the shuffle clears. */
+        table[0] =
+            V(add_epi32)(V(mullo_epi32)(first, both_words), V(set1_epi32)((int)(0x80008000u | (unsigned)step << 16)));
 
         int32_t at[VEC_INTS];
         v_store(at, V(sub_epi32)(V(mullo_epi32)(windows.output, V(set1_epi32)(axis.stride)), lead));
+        __asm__("" : "+m"(at)); /* loads are cheaper than gcc's extractions */
         const vec taps = V(sub_epi16)(V(set1_epi32)(0x10000), V(mullo_epi32)(lead, both_words));
         const vec counts = V(mullo_epi32)(windows.count, both_words);
         list_pairs(table + 1, limbs, shape.pairs, axis.low, at, taps, counts);
