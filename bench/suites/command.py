@@ -90,5 +90,5 @@ SUITE = Suite(
         for name, height, width, files in (("small", 375, 500, 1000), ("12-megapixels", 3024, 4032, 24))
     ],
     f"Lanczos to a shorter side of {SIZE}, JPEG quality {QUALITY}, one process for each usable core, start-up "
-    "included. The script is `open`, `resize` and `save`; the command's files equal its files byte for byte.",
+    "included. The script opens, resizes and saves; the command's files equal its files byte for byte.",
 )

@@ -62,6 +62,10 @@ static void draw_shape(resize_case *r, int number) {
         draw_lengths(down, 20, 40);
         across->size = check_between(4, 90);
         across->source = 1 + (int)(across->size * check_fraction() * (number % 10 == 3 ? 2 : 6));
+    } else if (number % 10 == 5) { /* strong reductions */
+        draw_lengths(down, 20, 20);
+        across->size = check_between(1, 20);
+        across->source = check_between(7 * across->size, 30 * across->size);
     } else {
         draw_lengths(down, 50, 40);
         draw_lengths(across, 140, 100);

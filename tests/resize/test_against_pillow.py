@@ -97,13 +97,19 @@ def test_the_kernels_that_run(isa, runs, mode, size, interpolation, kernels):
 
 
 @pytest.mark.parametrize("isa", ["avx2"], indirect=True)
-@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
-@pytest.mark.parametrize(("width", "direct"), [(700, True), (250, True), (140, True), (20, False)])
-def test_avx2_transposes_only_for_long_windows(isa, runs, mode, width, direct):
+@pytest.mark.parametrize(
+    ("mode", "width", "interpolation", "direct"),
+    [
+        *((mode, width, "bilinear", True) for mode in ("L", "RGB", "CMYK") for width in (700, 250, 140)),
+        *((mode, width, "bilinear", mode != "L") for mode in ("L", "RGB", "CMYK") for width in (22, 19)),
+        ("RGB", 22, "lanczos", False),
+    ],
+)
+def test_when_avx2_does_without_transposing(isa, runs, mode, width, interpolation, direct):
     image = pil_noise(mode, 300, 300)
-    ours = rf.resize(image, (280, width))
+    ours = rf.resize(image, (280, width), interpolation)
     assert ("direct" in runs.take()) == direct
-    assert_same(ours, by_pillow(image, (280, width), "bilinear"))
+    assert_same(ours, by_pillow(image, (280, width), interpolation))
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])

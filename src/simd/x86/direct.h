@@ -4,6 +4,7 @@
  *   shuffled   i16  | R0 R1 | G0 G1 | B0 B1 | R2 R3 |
  *   weights    i16  | a0 a1 | a0 a1 | a0 a1 | b0 b1 | */
 #include "direct_plan.h"
+#include "pair_rows.h"
 
 /* What a step's rows share. */
 typedef struct {
@@ -28,12 +29,6 @@ INLINE void sum_row(vec *sums, const uint8_t *row, const ptrdiff_t *from, const 
     }
 }
 
-/* Two rows' sums to a group, still with a few bits of fraction. */
-INLINE vec pair_rows(const vec *a, const vec *b, vec to_low_word, vec to_high_word, bool wide) {
-    if (!wide) return v_blend_words(V(srav_epi32)(a[0], to_low_word), V(sllv_epi32)(b[0], to_high_word));
-    return v_blend_words(V(add_epi32)(V(srli_epi32)(a[0], 16), a[1]), V(add_epi32)(b[0], V(slli_epi32)(b[1], 16)));
-}
-
 INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_t *const *ring, direct_shape shape,
                        bool wide, bool clips) {
     /* Copies, which no store can alias. */
@@ -43,9 +38,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++) groups[g] = ring[g];
     const uintptr_t ahead = job->streams ? (uintptr_t)strip[STRIP] : 0;
     const direct_plan *plan = job->plan;
-    const int shift = job->axis->shift, fraction = RF_MAX(shift - 16, 1);
-    const vec to_low_word = V(set1_epi32)(shift - fraction), to_high_word = V(set1_epi32)(16 + fraction - shift);
-    const vec rounder = V(set1_epi16)((short)(1 << (15 - fraction)));
+    const row_pairing pairing = pairing_for(job->axis->shift);
     const bool by_planes = channels_in_a_step(job) == 1;
     direct_step step = {.pair_bytes = 2 * job->source.step};
     const vec next_pair = V(set1_epi8)((char)step.pair_bytes);
@@ -64,7 +57,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
             RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++) {
                 vec sums[2][2];
                 RF_UNROLLED_FOR (int r = 0; r < 2; r++) sum_row(sums[r], rows[2 * g + r], from, &step, shape, wide);
-                vec group = V(mulhrs_epi16)(pair_rows(sums[0], sums[1], to_low_word, to_high_word, wide), rounder);
+                vec group = pair_rows(sums[0], sums[1], &pairing, wide);
                 if (clips) group = V(min_epi16)(V(max_epi16)(group, V_BITS(setzero)()), V(set1_epi16)(255));
                 v_store(groups[g] + to, group);
             }

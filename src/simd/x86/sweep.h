@@ -1,0 +1,131 @@
+/* The horizontal pass of AVX2 for strong reductions in which a pixel lies in two windows at most, as
+ * with bilinear. It shuffles each pixel once, for both, and stores nothing but results.
+ *
+ * A lane is a row, and a load is four pixels. Four channels take two products for each window:
+ *   first    i16  | R0 R1 | G0 G1 | B0 B1 | A0 A1 |
+ *   second   i16  | R2 R3 | G2 G3 | B2 B3 | A2 A3 |
+ * With three channels and one limb, the windows share the second:
+ *   first    i16  | R0 R1 | R2 R3 | G0 G1 | G2 G3 |
+ *   second   i16  | B0 B1 | B2 B3 | B0 B1 | B2 B3 | */
+#include "pair_rows.h"
+#include "sweep_plan.h"
+
+enum { SWEPT_ROWS = 4, SWEPT_VECTORS = SWEPT_ROWS / LANES };
+
+/* What is known at compile time. */
+typedef struct {
+    int channels;
+    bool odd, wide;
+} sweep_shape;
+
+typedef struct {
+    vec low[2], shared, high[2];
+} sweep_sums;
+
+INLINE vec add_products(vec sum, vec pixels, vec weights, bool begins) {
+    return v_settled(begins ? V(madd_epi16)(pixels, weights) : v_multiply_add(sum, pixels, weights));
+}
+
+INLINE void sweep_load(sweep_sums *sums, const uint8_t *const *rows, ptrdiff_t at, const sweep_masks *masks,
+                       const sweep_weights *weights, sweep_shape shape, bool first) {
+    const bool shares = shares_second(shape.channels, shape.wide), has_second = !(first && shape.odd);
+    vec for_first[2];
+    RF_UNROLLED_FOR (int side = 0; side < 2; side++)
+        for_first[side] = shares ? V(broadcastq_epi64)(_mm_loadl_epi64((const void *)weights->low[side]))
+                                 : weight_pair(weights->low[side], 0);
+    RF_UNROLLED_FOR (int i = 0; i < SWEPT_VECTORS; i++, sums++) {
+        const vec bytes = v_load_two_blocks(rows[i] + at, rows[i + 2] + at);
+        const vec front = V(shuffle_epi8)(bytes, masks->first), back = V(shuffle_epi8)(bytes, masks->second);
+        if (shares)
+            sums->shared =
+                add_products(sums->shared, back, v_each_lane(_mm_loadu_si128((const void *)weights->low)), false);
+        RF_UNROLLED_FOR (int side = 0; side < 2; side++) {
+            const bool begins = first && side == BEGINNING;
+            sums->low[side] = add_products(sums->low[side], front, for_first[side], begins);
+            if (!shares && has_second)
+                sums->low[side] = add_products(sums->low[side], back, weight_pair(weights->low[side], 1), false);
+            if (!shape.wide) continue;
+            const vec products =
+                V(maddubs_epi16)(V(shuffle_epi8)(bytes, masks->bytes), weight_pair((const void *)weights->high, side));
+            sums->high[side] = v_settled(begins ? products : V(add_epi16)(sums->high[side], products));
+        }
+    }
+}
+
+/* What hadd gives, but faster. */
+INLINE vec add_neighbours(vec a, vec b) {
+    const vec_float x = V(castsi256_ps)(a), y = V(castsi256_ps)(b);
+    return V(add_epi32)(v_float_bits(V(shuffle_ps)(x, y, 0x88)), v_float_bits(V(shuffle_ps)(x, y, 0xdd)));
+}
+
+/* Returns the sums of the window that has ended, and gives its place to the one that has begun. */
+INLINE void end_window(vec *ended, sweep_sums *sums, sweep_shape shape) {
+    ended[0] = sums->low[ENDING];
+    if (shares_second(shape.channels, shape.wide)) ended[0] = add_neighbours(ended[0], sums->shared);
+    ended[1] = V(madd_epi16)(sums->high[ENDING], V(set1_epi16)(1));
+    sums->low[ENDING] = sums->low[BEGINNING];
+    sums->high[ENDING] = sums->high[BEGINNING];
+    sums->shared = V(bsrli_epi128)(sums->shared, 8);
+}
+
+/* Each lane of `results` is pixel x of a group. */
+INLINE void store_pixel(const rf_across *job, uint8_t *const *groups, ptrdiff_t x, vec results, int channels) {
+    if (!job->plane_values && x < job->count - 1) { /* the next pixel overwrites any excess */
+        _mm_storeu_si128((void *)(groups[0] + 4 * x * channels), V(castsi256_si128)(results));
+        _mm_storeu_si128((void *)(groups[1] + 4 * x * channels), V(extracti128_si256)(results, 1));
+        return;
+    }
+    const ptrdiff_t first = job->plane_values ? x : x * channels, apart = RF_MAX(job->plane_values, 1);
+    int32_t values[LANES][4];
+    v_store(values, results);
+    RF_UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
+        RF_UNROLLED_FOR (int c = 0; c < channels; c++)
+            memcpy(groups[lane] + 4 * (first + c * apart), &values[lane][c], 4);
+}
+
+INLINE void sweep_rows(const rf_across *shared, const uint8_t *const *strip, uint8_t *const *ring, sweep_shape shape) {
+    /* Copies, which no store can alias. */
+    const rf_across job = *shared;
+    const sweep_plan plan = *(const sweep_plan *)job.plan;
+    const uint8_t *const rows[SWEPT_ROWS] = {strip[0], strip[1], strip[2], strip[3]};
+    uint8_t *const groups[LANES] = {ring[0], ring[1]};
+    const row_pairing pairing = pairing_for(job.axis->shift);
+    const ptrdiff_t pair_bytes = 2 * job.source.step;
+    const uintptr_t ahead = (uintptr_t)strip[SWEPT_ROWS];
+    sweep_masks masks = plan.masks;
+    sweep_sums sums[SWEPT_VECTORS] = {0};
+    const sweep_weights *weights = plan.weights;
+    int skipped = 0;
+    for (ptrdiff_t x = 0; x <= job.count; x++) {
+        if (__builtin_expect(plan.segments[x].skipped != skipped, 0)) {
+            const vec more = V(set1_epi8)((char)(plan.segments[x].skipped - skipped));
+            masks = (sweep_masks){V(add_epi8)(masks.first, more), V(add_epi8)(masks.second, more),
+                                  V(add_epi8)(masks.bytes, more)};
+            skipped = plan.segments[x].skipped;
+        }
+        ptrdiff_t at = plan.segments[x].from;
+        const ptrdiff_t end = at + plan.pairs * pair_bytes;
+        prefetch_lines(ahead + (uintptr_t)at * SWEPT_ROWS, 1);
+        sweep_load(sums, rows, at, &masks, weights++, shape, true);
+        for (at += (2 - shape.odd) * pair_bytes; at < end; at += 2 * pair_bytes) {
+            prefetch_lines(ahead + (uintptr_t)at * SWEPT_ROWS, 1);
+            sweep_load(sums, rows, at, &masks, weights++, shape, false);
+        }
+        vec ended[SWEPT_VECTORS][2];
+        RF_UNROLLED_FOR (int i = 0; i < SWEPT_VECTORS; i++) end_window(ended[i], sums + i, shape);
+        if (x) store_pixel(&job, groups, x - 1, pair_rows(ended[0], ended[1], &pairing, shape.wide), shape.channels);
+    }
+}
+
+static TARGET void across_sweep(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
+    const bool odd = ((const sweep_plan *)job->plan)->pairs & 1, wide = job->axis->high;
+    for (int r = 0; r < count; r += SWEPT_ROWS) {
+#define SWEEP(channels, odd, wide) sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){channels, odd, wide})
+#define SWEEP_LIMBS(channels, odd) (wide ? SWEEP(channels, odd, true) : SWEEP(channels, odd, false))
+#define SWEEP_PARITY(channels) (odd ? SWEEP_LIMBS(channels, true) : SWEEP_LIMBS(channels, false))
+        job->source.channels == 3 ? SWEEP_PARITY(3) : SWEEP_PARITY(4);
+#undef SWEEP_PARITY
+#undef SWEEP_LIMBS
+#undef SWEEP
+    }
+}
