@@ -59,8 +59,30 @@ INLINE vec narrow_two(const two_sums *sums, int vectors, const rounding *round) 
     return round_words(takes_bytes(round) ? V(add_epi16)(words, sums->upper[0]) : words, round);
 }
 
+/* Vectors [at, at + count) of a short window, to int16. Without bytes, the high limb continues the low one's sum. */
+INLINE vec sum_short(const vec *const *from, int at, int count, const limb_pairs *limbs, int pairs, bool wraps,
+                     const rounding *round) {
+    if (round->wide && !takes_bytes(round)) {
+        vec sums[2];
+        RF_UNROLLED_FOR (int i = 0; i < count; i++) {
+            vec sum = first_product(from[0][at + i], limbs[0].low, round);
+            RF_UNROLLED_FOR (int k = 1; k < pairs; k++) sum = v_multiply_add(sum, from[k][at + i], limbs[k].low);
+            sums[i] = drop_fraction(sum, round);
+            RF_UNROLLED_FOR (int k = 0; k < pairs; k++)
+                sums[i] = v_multiply_add(sums[i], from[k][at + i], limbs[k].high);
+        }
+        return narrow(sums[0], sums[count - 1], round);
+    }
+    two_sums sums = {0};
+    vec ends[2];
+    RF_UNROLLED_FOR (int i = 0; i < count; i++)
+        ends[i] = wraps ? v_blend_words(from[pairs][at + i], from[0][at + i]) : from[0][at + i];
+    RF_UNROLLED_FOR (int k = 0; k < pairs; k++) add_group(&sums, k ? from[k] + at : ends, count, limbs[k], round, !k);
+    return narrow_two(&sums, count, round);
+}
+
 /* A short window: its weights and pointers stay in registers. If it `wraps`, it uses only half of
- * its first and its last group, and those halves make one pair. That pays with two limbs. */
+ * its first and its last group, and those halves make one pair. That pays with bytes. */
 INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, int pairs,
                        bool wraps, bool spread) {
     const int vectors = block_vectors(round, spread), groups = pairs + wraps;
@@ -76,16 +98,8 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
         uint8_t *to = row->to + p * job->target.channel_stride;
         for (ptrdiff_t left = (ptrdiff_t)bytes;; left -= stored_bytes(vectors), to += stored_bytes(vectors)) {
             vec words[MOST_BLOCK_VECTORS / 2];
-            RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2) {
-                const int count = RF_MIN(vectors - i, 2);
-                two_sums sums = {0};
-                vec ends[2];
-                RF_UNROLLED_FOR (int j = 0; j < count; j++)
-                    ends[j] = wraps ? v_blend_words(from[pairs][i + j], from[0][i + j]) : from[0][i + j];
-                RF_UNROLLED_FOR (int k = 0; k < pairs; k++)
-                    add_group(&sums, k ? from[k] + i : ends, count, limbs[k], round, !k);
-                words[i / 2] = narrow_two(&sums, count, round);
-            }
+            RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
+                words[i / 2] = sum_short(from, i, RF_MIN(vectors - i, 2), limbs, pairs, wraps, round);
             if (left <= stored_bytes(vectors)) {
                 store_block(to, left, words, vectors);
                 break;

@@ -2,46 +2,56 @@
  *   column    i16  | p0  p1 | p0  p1 | p0  p1 | p0  p1 | ...
  *   weights   i16  | w0  w1 | w0  w1 | w0  w1 | w0  w1 | */
 
-/* Where one output's next pair of taps lies. */
-typedef struct {
-    const vec *column;
-    const int16_t *low, *high;
-} tap_walk;
-
-/* Adds pair k of each output to its sums; with `begins`, those are the first products. */
-INLINE void add_pair(vec *sums, vec *upper, tap_walk *walks, int outputs, int channels, size_t k, const rounding *round,
-                     bool begins) {
+/* Adds pair k of each output to its sums and, given `upper`, its high limb to those. With `round`,
+ * these are the first products. */
+INLINE void add_pair(vec *sums, vec *upper, const vec **from, const tap_start *start, const int16_t *limbs,
+                     const int16_t *high, int outputs, int channels, size_t k, const rounding *round) {
     RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
-        const vec low = weight_pair(walks[j].low, k), high = round->wide ? weight_pair(walks[j].high, k) : low;
+        const vec weights = weight_pair(limbs - 1 + start[j].weights, k);
+        const vec high_weights = upper ? weight_pair(high - 1 + start[j].weights, k) : weights;
         RF_UNROLLED_FOR (int c = 0, i = j * channels; c < channels; c++, i++) {
-            const vec pixels = round->wide ? v_settled(walks[j].column[c]) : walks[j].column[c];
-            sums[i] = begins ? first_product(pixels, low, round) : v_multiply_add(sums[i], pixels, low);
-            if (round->wide) upper[i] = begins ? V(madd_epi16)(pixels, high) : v_multiply_add(upper[i], pixels, high);
+            const vec pixels = upper ? v_settled(from[j][c]) : from[j][c];
+            sums[i] = round ? first_product(pixels, weights, round) : v_multiply_add(sums[i], pixels, weights);
+            if (upper)
+                upper[i] = round ? V(madd_epi16)(pixels, high_weights) : v_multiply_add(upper[i], pixels, high_weights);
         }
-        walks[j].column += channels;
+        from[j] += channels;
     }
 }
 
-INLINE void sum_outputs(vec *sums, const uint8_t *columns, const rf_axis *axis, const tap_start *start, int outputs,
-                        int channels, size_t pairs, const rounding *round) {
-    tap_walk walks[4];
-    vec upper[2 * RF_MOST_CHANNELS];
+INLINE void add_windows(vec *sums, vec *upper, const uint8_t *columns, const tap_start *start, const int16_t *limbs,
+                        const int16_t *high, int outputs, int channels, size_t pairs, const rounding *round) {
+    const vec *from[4];
     RF_UNROLLED_FOR (int j = 0; j < outputs; j++) {
-        const ptrdiff_t at = (ptrdiff_t)start[j].weights - 1;
-        walks[j] =
-            (tap_walk){(const vec *)(columns + start[j].column), axis->low + at, round->wide ? axis->high + at : NULL};
-        UNINDEXED(walks[j].column);
+        from[j] = (const vec *)(columns + start[j].column);
+        UNINDEXED(from[j]);
     }
-    add_pair(sums, upper, walks, outputs, channels, 0, round, true);
+    add_pair(sums, upper, from, start, limbs, high, outputs, channels, 0, round);
     size_t k = 1;
     for (; k + 1 < pairs; k += 2) {
-        RF_UNROLLED_FOR (int i = 0; i < 2; i++) add_pair(sums, upper, walks, outputs, channels, k + i, round, false);
-        RF_UNROLLED_FOR (int j = 0; j < outputs; j++) UNINDEXED(walks[j].column);
+        RF_UNROLLED_FOR (int i = 0; i < 2; i++)
+            add_pair(sums, upper, from, start, limbs, high, outputs, channels, k + i, NULL);
+        RF_UNROLLED_FOR (int j = 0; j < outputs; j++) UNINDEXED(from[j]);
     }
-    if (k < pairs) add_pair(sums, upper, walks, outputs, channels, k, round, false);
-    RF_UNROLLED_FOR (int i = 0; i < outputs * channels; i++) {
-        sums[i] = drop_fraction(sums[i], round);
-        if (round->wide) sums[i] = V(add_epi32)(sums[i], v_settled(upper[i]));
+    if (k < pairs) add_pair(sums, upper, from, start, limbs, high, outputs, channels, k, NULL);
+}
+
+/* Where a multiply-add is one step, the high limb continues the low one's sum. Elsewhere loads are
+ * the scarcer, so both limbs share them, and the registers hold half as many outputs. */
+INLINE void sum_outputs(vec *sums, const uint8_t *columns, const rf_axis *axis, const tap_start *start, int outputs,
+                        int channels, size_t pairs, const rounding *round) {
+    if (!round->wide || MULTIPLY_ADD_IS_ONE_STEP) {
+        add_windows(sums, NULL, columns, start, axis->low, NULL, outputs, channels, pairs, round);
+        RF_UNROLLED_FOR (int i = 0; i < outputs * channels; i++) sums[i] = drop_fraction(sums[i], round);
+        if (round->wide) add_windows(sums, NULL, columns, start, axis->high, NULL, outputs, channels, pairs, NULL);
+        return;
+    }
+    const int half = outputs / 2;
+    RF_UNROLLED_FOR (int turn = 0; turn < 2; turn++, start += half, sums += half * channels) {
+        vec upper[RF_MOST_CHANNELS];
+        add_windows(sums, upper, columns, start, axis->low, axis->high, half, channels, pairs, round);
+        RF_UNROLLED_FOR (int i = 0; i < half * channels; i++)
+            sums[i] = V(add_epi32)(drop_fraction(sums[i], round), v_settled(upper[i]));
     }
 }
 
@@ -51,9 +61,7 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
     const rounding round = rounding_for(job->axis->shift, wide);
     const uint8_t *columns = (const uint8_t *)plan->columns;
     const rf_axis axis = *job->axis; /* a copy, which no store can alias */
-    /* Two limbs take two registers for each sum. */
-    const int together = outputs_together(channels),
-              at_once = wide && !MULTIPLY_ADD_IS_ONE_STEP ? together / 2 : together;
+    const int together = outputs_together(channels);
     const bool planar = channels > 1 && job->plane_values;
     vec *restrict packed = plan->packed;
     for (const tap_start *start = plan->starts + first, *stop = plan->starts + end; start < stop; start += 4) {
@@ -61,8 +69,7 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
         if (!__builtin_constant_p(pairs)) fetch_for_outputs(job, (int)(start - plan->starts), 4);
         RF_UNROLLED_FOR (int j = 0; j < 4; j += together) {
             vec sums[2 * RF_MOST_CHANNELS];
-            RF_UNROLLED_FOR (int i = 0; i < together; i += at_once)
-                sum_outputs(sums + i * channels, columns, &axis, start + j + i, at_once, channels, pairs, &round);
+            sum_outputs(sums, columns, &axis, start + j, together, channels, pairs, &round);
             if (planar)
                 narrow_outputs(words, sums, j, channels, true, &round);
             else
