@@ -37,6 +37,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     RF_UNROLLED_FOR (int r = 0; r < STRIP; r++) rows[r] = strip[r];
     RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++) groups[g] = ring[g];
     const uintptr_t ahead = job->streams ? (uintptr_t)strip[STRIP] : 0;
+    const int lines = shape.one_block ? 2 : shape.pairs + 1; /* about what a step takes from the strip */
     const direct_plan *plan = job->plan;
     const row_pairing pairing = pairing_for(job->axis->shift);
     const bool by_planes = channels_in_a_step(job) == 1;
@@ -48,7 +49,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
         const vec *table = plan->tables;
         for (int32_t (*at)[LANES] = plan->from, (*stop)[LANES] = at + plan->steps; at < stop; at++, to += VEC_BYTES) {
             const ptrdiff_t from[LANES] = {plane + (*at)[0], plane + (*at)[1]};
-            if (ahead) prefetch_lines(ahead + (uintptr_t)(plane + (ptrdiff_t)(*at)[0] * STRIP), 2);
+            if (ahead) prefetch_lines(ahead + (uintptr_t)(plane + (ptrdiff_t)(*at)[0] * STRIP), lines);
             step.masks[0] = *table++;
             RF_UNROLLED_FOR (int k = 1; k < shape.per_load; k++)
                 step.masks[k] = V(add_epi8)(step.masks[k - 1], next_pair);
