@@ -56,7 +56,7 @@ def _when_more_rows_go(height: int, width: int, new_height: int, new_width: int)
     return height > new_height and height - new_height > 2 * (width - new_width)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)  # as a key, its identity is the quickest to hash
 class Convention:
     """One peer's way to resize with one filter."""
 

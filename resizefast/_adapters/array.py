@@ -10,10 +10,10 @@ from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
 from resizefast._conventions import Convention
-from resizefast._engine import native
+from resizefast._engine import native, prepared
 from resizefast._engine.native import WORDS
-from resizefast._engine.resample import RESIZE, pack
-from resizefast._engine.view import MAX_SIDE
+from resizefast._engine.prepared import Prepared, fill_in, find
+from resizefast._engine.resample import RESIZE
 
 KIND = "ndarray"
 
@@ -91,24 +91,29 @@ def finish(owner: NDArray[Any], like: NDArray[Any]) -> NDArray[Any]:
     return owner
 
 
-def resize_usual(image: NDArray[Any], new_height: int, new_width: int, convention: Convention) -> NDArray[Any] | None:
-    shape = image.shape
-    if type(image) is not _ndarray or image.dtype is not _UINT8 or not 1 < len(shape) < 4:
-        return None
+def _prepare(key: tuple[Any, ...]) -> Prepared | None:
+    _, shape, strides, new_height, new_width, convention = key
     if len(shape) == 3:
-        (height, width, channels), (down, across, along) = shape, image.strides
-        shape = (new_height, new_width, channels)
+        (height, width, channels), new_shape = shape, (new_height, new_width, shape[2])
+    elif len(shape) == 2:
+        (height, width), channels, strides, new_shape = shape, 1, (*strides, 1), key[3:5]
     else:
-        (height, width), (down, across), channels, along = shape, image.strides, 1, 1
-        shape = (new_height, new_width)
-    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= 4):
         return None
-    result = allocate(shape, _UINT8)
-    rows, columns, flags = convention.plan(height, width, new_height, new_width, channels > 3)
-    request = pack(
-        address_of(image), 0, height, width, channels, 1, down, across, along, 0,
-        address_of(result), 0, new_height, new_width, channels, 1, new_width * channels, channels, 1, 0,
-        rows[0], columns[0], 0, 0, flags, 0, native.isa,
-    )  # fmt: skip
-    native.call(RESIZE, request)
+    if not (0 < channels <= 4 and prepared.is_modest(height, width, new_height, new_width)):
+        return None
+    source = (height, width, channels, 1, *strides, 0)
+    target = (new_height, new_width, channels, 1, new_width * channels, channels, 1, 0)
+    plan = convention.plan(height, width, new_height, new_width, channels > 3)
+    return prepared.add(key, source, target, plan, new_shape)
+
+
+def resize_usual(image: NDArray[Any], new_height: int, new_width: int, convention: Convention) -> NDArray[Any] | None:
+    if type(image) is not _ndarray or image.dtype is not _UINT8:
+        return None
+    key = (KIND, image.shape, image.strides, new_height, new_width, convention)
+    if not (found := find(key) or _prepare(key)):
+        return None
+    source, rest, new_shape, _plan = found
+    result = _empty(new_shape, _UINT8)
+    native.call(RESIZE, fill_in(address_of(image), 0, source, address_of(result), 0, rest, native.isa))
     return result

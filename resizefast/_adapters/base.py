@@ -27,9 +27,9 @@ class Adapter(Protocol):
         """Check the caller's `out`, and return its pixels."""
 
     def resize_usual(self, image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
-        """Resize one 8-bit image of 1 to 4 plain channels, or return None for anything else.
+        """Resize one modest 8-bit image of 1 to 4 plain channels, or return None for anything else.
 
-        It does what read, create and finish do, in half the time: that of a whole resize of a small image.
+        It does what read, create and finish do in a fraction of their time, which is that of resizing a small image.
         """
 
     def finish(self, owner: Any, like: Any) -> Any:

@@ -7,10 +7,11 @@ from PIL import Image
 
 from resizefast._adapters import array, base, pil_memory
 from resizefast._adapters.base import ONE_IMAGE, Pixels
+from resizefast._adapters.pil_results import core_for
 from resizefast._conventions import Convention
-from resizefast._engine import native
-from resizefast._engine.resample import RESIZE, pack
-from resizefast._engine.view import MAX_SIDE
+from resizefast._engine import native, prepared
+from resizefast._engine.prepared import Prepared, fill_in, find
+from resizefast._engine.resample import RESIZE
 
 KIND = "PIL image"
 
@@ -26,11 +27,9 @@ _FILTERED = {
 }
 _PICKED = {**_FILTERED, **dict.fromkeys(("I", "F"), (1, 4, 0, 4, 4, 0))}
 
-# Channels, bytes in a pixel, and whether one of them is spare.
-_USUAL = {"L": (1, 1, 0), "RGB": (3, 4, 1), "CMYK": (4, 4, 0)}
+_USUAL_MODES = frozenset(("L", "RGB", "CMYK"))
 _RISKY_PIXELS = 1 << 28
-
-_new_core = Image.core.new  # type: ignore[attr-defined]
+_Image = Image.Image
 
 
 def read(image: Image.Image, layout: str | None, picks: bool) -> Pixels | None:
@@ -56,7 +55,7 @@ def create(like: Image.Image, layout: str | None, height: int, width: int) -> Pi
         if height * width >= _RISKY_PIXELS:
             # Pillow allocates in blocks, which the system grants one by one until it has to kill the process.
             np.empty((height, width, form[3]), np.uint8)
-        core = _new_core(mode, (width, height))
+        core = core_for(mode, (width, height))
     except MemoryError:
         raise base.too_large((height, width, form[3]), 1) from None
     return (0, rows_of(core), height, width, *form), ONE_IMAGE, core
@@ -92,23 +91,26 @@ def finish(owner: Any, like: Image.Image) -> Image.Image:
     return result
 
 
+def _prepare(key: tuple[Any, ...]) -> Prepared | None:
+    mode, (width, height), new_height, new_width, convention = key
+    if not (mode in _USUAL_MODES and prepared.is_modest(height, width, new_height, new_width)):
+        return None
+    form = _FILTERED[mode]
+    plan = convention.plan(height, width, new_height, new_width, form[0] > 3)
+    return prepared.add(key, (height, width, *form), (new_height, new_width, *form), plan, (new_width, new_height))
+
+
 def resize_usual(image: Image.Image, new_height: int, new_width: int, convention: Convention) -> Image.Image | None:
-    image.load()
+    if type(image) is not _Image:  # a plain image has only a palette to load
+        image.load()
     core, rows_of = image.im, pil_memory.rows_of
-    mode, (width, height) = core.mode, core.size
-    if mode not in _USUAL or not rows_of or image.palette or new_height * new_width >= _RISKY_PIXELS:
+    mode = core.mode
+    key = (mode, core.size, new_height, new_width, convention)
+    if not (rows_of and image.palette is None and (found := find(key) or _prepare(key))):
         return None
-    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE):
-        return None
-    channels, step, padded = _USUAL[mode]
-    result = _new_core(mode, (new_width, new_height))
-    rows, columns, flags = convention.plan(height, width, new_height, new_width, channels > 3)
-    request = pack(
-        0, rows_of(core), height, width, channels, 1, 0, step, 1, padded,
-        0, rows_of(result), new_height, new_width, channels, 1, 0, step, 1, padded,
-        rows[0], columns[0], 0, 0, flags, 0, native.isa,
-    )  # fmt: skip
-    native.call(RESIZE, request)
+    source, rest, new_size, _plan = found
+    result = core_for(mode, new_size)
+    native.call(RESIZE, fill_in(0, rows_of(core), source, 0, rows_of(result), rest, native.isa))
     return image._new(result)
 
 

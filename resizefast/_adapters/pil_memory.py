@@ -9,8 +9,10 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import PIL
 from PIL import Image
 
+from resizefast._conventions import NEWEST_PILLOW
 from resizefast._engine.native import WORDS
 
 # Byte offsets of the width (the height follows), the table of rows, and the pixel size (the row size follows).
@@ -49,20 +51,40 @@ def _reads_right(layout: tuple[int, int, int], mode: str, width: int, height: in
     return b"".join(ctypes.string_at(start, row) for start in (ctypes.c_size_t * height).from_address(rows)) == data
 
 
-def _find_route() -> Callable[[Any], int] | None:
+def _find_layout() -> tuple[int, int, int] | None:
     if sys.implementation.name != "cpython":
         return None
-    for layout in _LAYOUTS:
-        try:
+    try:
+        for layout in _LAYOUTS:
             if _reads_right(layout, "L", 37, 11) and _reads_right(layout, "RGBA", 13, 29):
-                break
-        except (AttributeError, TypeError, ValueError):
-            return None
-    else:
+                return layout
+    except (AttributeError, TypeError, ValueError):
+        pass
+    return None
+
+
+def _rows_reader(layout: tuple[int, int, int]) -> Callable[[Any], int]:
+    word = layout[1] // 8 - 1
+    return lambda core: WORDS[(WORDS[(id(core) >> 3) + _STRUCT_WORD] >> 3) + word]
+
+
+def _export_reader(layout: tuple[int, int, int]) -> Callable[[Any], bool] | None:
+    """An Arrow export shares the pixels without referring to the core. The struct counts it, after the row size."""
+    if int(PIL.__version__.split(".")[0]) > NEWEST_PILLOW[0]:  # it may have further ways to share them
         return None
-    rows_word = layout[1] // 8 - 1
-    return lambda core: WORDS[(WORDS[(id(core) >> 3) + _STRUCT_WORD] >> 3) + rows_word]
+    sample, word = Image.new("L", (1, 1)), layout[2] // 8 + 1
+    if not hasattr(sample, "__arrow_c_array__"):
+        return lambda core: False
+
+    def is_exported(core: Any) -> bool:
+        return WORDS[(WORDS[(id(core) >> 3) + _STRUCT_WORD] >> 3) + word] & 0xFFFFFFFF != 1
+
+    before, _export = is_exported(sample.im), sample.__arrow_c_array__()
+    return is_exported if is_exported(sample.im) and not before else None
 
 
-# Returns the address of the table of rows of an image's core; None where there is no safe way.
-rows_of = _find_route()
+_layout = _find_layout()
+
+# Each takes an image's core, and is None where there is no safe way.
+rows_of = _rows_reader(_layout) if _layout else None  # the address of the table of rows
+is_exported = _export_reader(_layout) if _layout else None

@@ -9,9 +9,9 @@ from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
 from resizefast._conventions import Convention
-from resizefast._engine import native
-from resizefast._engine.resample import RESIZE, pack
-from resizefast._engine.view import MAX_SIDE
+from resizefast._engine import native, prepared
+from resizefast._engine.prepared import Prepared, fill_in, find
+from resizefast._engine.resample import RESIZE
 
 KIND = "tensor"
 
@@ -138,27 +138,31 @@ def finish(owner: Any, like: Any) -> Any:
     return owner if type(like) is _Tensor else owner.as_subclass(type(like))
 
 
+def _prepare(key: tuple[Any, ...]) -> Prepared | None:
+    _, shape, strides, new_height, new_width, convention = key
+    if len(shape) != 3:
+        return None
+    channels, height, width = shape
+    if not (0 < channels <= 4 and height > 1 < width and prepared.is_modest(height, width, new_height, new_width)):
+        return None
+    interleaved = channels > 1 and strides == (1, width * channels, channels)
+    new = (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
+    source = (height, width, channels, 1, strides[1], strides[2], strides[0], 0)
+    target = (new_height, new_width, channels, 1, new[1], new[2], new[0], 0)
+    plan = convention.plan(height, width, new_height, new_width, interleaved and channels > 3)
+    return prepared.add(key, source, target, plan, ((channels, new_height, new_width), new))
+
+
 def resize_usual(image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
     if is_recording() or type(image) is not _Tensor or image.dtype is not _UINT8 or not _holds_its_values(image):
         return None
-    shape = image.shape
-    if len(shape) != 3:
+    key = (KIND, image.shape, image.stride(), new_height, new_width, convention)
+    if not (found := find(key) or _prepare(key)):
         return None
-    (channels, height, width), strides = shape, image.stride()
-    if not (1 < height <= MAX_SIDE and 1 < width <= MAX_SIDE and 0 < channels <= 4):
-        return None
-    interleaved = channels > 1 and strides == (1, width * channels, channels)
-    new_shape = (channels, new_height, new_width)
-    new = (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
+    source, rest, (new_shape, new_strides), _plan = found
     try:
-        result = image.new_empty_strided(new_shape, new)
+        result = image.new_empty_strided(new_shape, new_strides)
     except RuntimeError:
         raise base.too_large(new_shape, 1) from None
-    rows, columns, flags = convention.plan(height, width, new_height, new_width, interleaved and channels > 3)
-    request = pack(
-        image.data_ptr(), 0, height, width, channels, 1, strides[1], strides[2], strides[0], 0,
-        result.data_ptr(), 0, new_height, new_width, channels, 1, new[1], new[2], new[0], 0,
-        rows[0], columns[0], 0, 0, flags, 0, native.isa,
-    )  # fmt: skip
-    native.call(RESIZE, request)
+    native.call(RESIZE, fill_in(image.data_ptr(), 0, source, result.data_ptr(), 0, rest, native.isa))
     return result

@@ -23,6 +23,9 @@ _lock = threading.RLock()  # a signal handler or a finaliser may resize too
 
 cached = _cache.get
 
+# For other caches whose entries hold axes. It is emptied when an axis leaves, so that the bound covers them.
+holders: dict[Any, Any] = {}
+
 
 def build(key: AxisKey) -> Axis:
     """Build and cache a plan. The oldest ones leave first, so that a hit has nothing to record."""
@@ -35,6 +38,7 @@ def build(key: AxisKey) -> Axis:
         if cost <= CACHE_BYTES // 2 and key not in _cache:
             while _oldest_first and _cached_bytes + cost > CACHE_BYTES:
                 _cached_bytes -= _cache.pop(_oldest_first.popleft())[2]
+                holders.clear()
             _cache[key] = axis
             _oldest_first.append(key)
             _cached_bytes += cost
@@ -48,6 +52,7 @@ def _recover_after_fork() -> None:
     else:  # a thread that no longer exists was in mid-update
         _lock = threading.RLock()
         _cached_bytes = 0
+        holders.clear()
         _cache.clear()
         _oldest_first.clear()
 

@@ -21,8 +21,7 @@ NO_RESIZE: Plan = (UNCHANGED, UNCHANGED, 0)
 
 _VALUES_WORTH_A_THREAD = 400_000  # waking one costs about as much as reading these
 
-# For callers that cannot spare the time to build views: native.call(RESIZE, pack(the fields of rf_resize_request)).
-pack = struct.Struct("27q").pack
+_pack = struct.Struct("27q").pack
 RESIZE = lib.rf_resize
 
 
@@ -36,7 +35,7 @@ def run(
     """
     down, across, planned = plan
     table = convert.address if convert else 0
-    native.call(RESIZE, pack(*source, *target, down[0], across[0], top, left, planned | flags, table, native.isa))
+    native.call(RESIZE, _pack(*source, *target, down[0], across[0], top, left, planned | flags, table, native.isa))
 
 
 def run_batch(

@@ -3,12 +3,12 @@
 from typing import Any, TypeVar
 
 from resizefast._adapters import BY_TYPE, adapter_for
-from resizefast._adapters.base import ONE_IMAGE
+from resizefast._adapters.base import ONE_IMAGE, Adapter
 from resizefast._engine import resample
 from resizefast._engine.view import MAX_SIDE
 from resizefast._ops import arguments, handover
 from resizefast._ops.arguments import SizeLike
-from resizefast._ops.method import has_wide_pixels, method_for
+from resizefast._ops.method import Method, has_wide_pixels, method_for
 
 _Image = TypeVar("_Image")
 
@@ -42,18 +42,30 @@ def resize(
         out: Where to write the result, which is then returned.
         threads: The most threads to use.
     """
-    image: Any = img
-    adapter = BY_TYPE.get(type(image)) or adapter_for(image)
-    kind = adapter.KIND
-    method = method_for(kind, interpolation, antialias, match)
-    one_thread = (type(threads) is int and threads == 1) or arguments.thread_count(threads) == 1
-    new_height, new_width = size if type(size) is tuple and len(size) == 2 and max_size is None else (0, 0)
-    has_size = type(new_height) is type(new_width) is int and 0 < new_height <= MAX_SIDE and 0 < new_width <= MAX_SIDE
-    if has_size and one_thread and layout is None and alpha is None and out is None and method.convention:
-        result = adapter.resize_usual(image, new_height, new_width, method.convention)
-        if result is not None:
-            return result
+    adapter = BY_TYPE.get(type(img)) or adapter_for(img)
+    method = method_for(adapter.KIND, interpolation, antialias, match)
+    if max_size is None and layout is None and alpha is None and out is None and type(size) is tuple and len(size) == 2:
+        height, width = size
+        if type(height) is type(width) is type(threads) is int and threads == 1 and method.convention:
+            result = adapter.resize_usual(img, height, width, method.convention)
+            if result is not None:
+                return result
+    return _resize_any(adapter, method, img, size, max_size, match, layout, alpha, out, arguments.thread_count(threads))
 
+
+def _resize_any(
+    adapter: Adapter,
+    method: Method,
+    image: Any,
+    size: SizeLike,
+    max_size: int | None,
+    match: str | None,
+    layout: str | None,
+    alpha: bool | None,
+    out: Any,
+    threads: int,
+) -> Any:
+    kind = adapter.KIND
     weighs_by_alpha = False
     if kind == "PIL image":
         image.load()  # some formats know their mode only then
@@ -79,8 +91,7 @@ def resize(
     height, width, channels = source[2:5]
     if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= MAX_SIDE):
         arguments.check_source(source)
-    if not has_size:
-        new_height, new_width = arguments.output_size(height, width, size, max_size)
+    new_height, new_width = arguments.output_size(height, width, size, max_size)
     if alpha is not None:
         weighs_by_alpha = arguments.has_alpha(alpha, channels, weighs_by_alpha)
     flags = resample.ALPHA if weighs_by_alpha and (new_height != height or new_width != width) else 0
@@ -95,8 +106,8 @@ def resize(
     else:
         wide_pixels = channels > 3 and method.picks and has_wide_pixels(kind, image, layout, pixels)
         plan = convention.plan(height, width, new_height, new_width, wide_pixels)
-        if offsets is ONE_IMAGE and one_thread:
+        if offsets is ONE_IMAGE and threads == 1:
             resample.run(source, target, plan, flags)
         else:
-            resample.run_batch(source, offsets, target, target_offsets, plan, flags, int(threads))
+            resample.run_batch(source, offsets, target, target_offsets, plan, flags, threads)
     return adapter.finish(owner, image) if out is None else out

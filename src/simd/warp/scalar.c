@@ -129,6 +129,7 @@ static void warp(const rf_warp_job *job, rf_warp_run *run) {
                 memcpy(to, from, (size_t)source->item);
         }
         if (job->alpha) unweigh(pixel, target);
+        if (target->padded) pixel[3] = 0;
     }
 }
 
