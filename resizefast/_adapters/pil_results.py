@@ -30,7 +30,8 @@ _DROPPED = _references_when_dropped() if is_exported else 0
 def core_for(mode: str, size: tuple[int, int]) -> Any:
     """Return the core of an image, with any pixels, to which nothing else refers."""
     global _recent
-    if not is_exported or mode[0] == "P":  # a core keeps its palette
+    # A core keeps its palette. Under patch(), code that was written for Pillow may count what Pillow allocates.
+    if not is_exported or mode[0] == "P" or hasattr(Image.Image.resize, "_resizefast_original"):
         return _new_core(mode, size)
     for core in _recent:  # two threads that look at one core see each other's reference
         if sys.getrefcount(core) == _DROPPED and core.size == size and core.mode == mode and not is_exported(core):

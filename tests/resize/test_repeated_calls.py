@@ -170,3 +170,18 @@ def test_threads_never_share_a_result():
             assert list(pool.map(work, range(8))) == [{value} for value in range(8)]
     finally:
         sys.setswitchinterval(interval)
+
+
+def test_under_the_patch_pillow_allocates_every_result():
+    image = pil_noise("L", 30, 40)
+
+    def allocations():
+        before = Image.core.get_stats()["new_count"]
+        for _ in range(3):
+            image.resize(SIZE, Image.Resampling.BILINEAR)
+            image.resize(SIZE, Image.Resampling.BILINEAR, (2, 3, 31, 22))
+        return Image.core.get_stats()["new_count"] - before
+
+    with rf.patch():
+        allocations()  # a release that is probed allocates for that too
+        assert allocations() == 6
