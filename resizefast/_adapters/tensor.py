@@ -143,7 +143,7 @@ def _prepare(key: tuple[Any, ...]) -> Prepared | None:
     if len(shape) != 3:
         return None
     channels, height, width = shape
-    if not (0 < channels <= 4 and height > 1 < width and prepared.is_modest(height, width, new_height, new_width)):
+    if not (0 < channels <= 4 and min(height, width) > 1 and prepared.is_modest(height, width, new_height, new_width)):
         return None
     interleaved = channels > 1 and strides == (1, width * channels, channels)
     new = (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
