@@ -8,7 +8,6 @@
 #include "sums.h"
 
 enum {
-    STRIP = VEC_INTS,
     COLUMN_BUDGET = 12 << 10, /* of the first-level cache */
     MOST_FETCHED_LINES = 32,
     LONG_WINDOW = 16,

@@ -6,6 +6,8 @@
 #ifndef RF_X86_SUMS_H
 #define RF_X86_SUMS_H
 
+enum { STRIP = VEC_INTS };
+
 /* Keeps a pointer in a register of its own. An indexed operand would cost a second micro-op. */
 #define UNINDEXED(pointer) __asm__("" : "+r"(pointer))
 

@@ -7,7 +7,14 @@
  * With three channels and one limb, the windows share the second:
  *   first    i16  | R0 R1 | R2 R3 | G0 G1 | G2 G3 |
  *   second   i16  | B0 B1 | B2 B3 | B0 B1 | B2 B3 | */
+#include "../cpu.h"
+#include "avx2.h"
+
+#if RF_HAS_X86
+#include "vec_avx2.h"
+/* The layer comes first. */
 #include "pair_rows.h"
+#include "sums.h"
 #include "sweep_plan.h"
 
 enum { SWEPT_ROWS = 4, SWEPT_VECTORS = SWEPT_ROWS / LANES };
@@ -129,3 +136,12 @@ static TARGET void across_sweep(const rf_across *job, const uint8_t *const *rows
 #undef SWEEP
     }
 }
+
+bool rf_plan_sweep(rf_across *job, rf_arena *arena) {
+    const int pairs = sweep_pairs(job);
+    if (!pairs) return false;
+    job->run = across_sweep;
+    plan_sweep(job, arena, pairs);
+    return true;
+}
+#endif

@@ -3,8 +3,15 @@
  *   loaded     u8   | R0 G0 B0 R1 G1 B1 R2 G2 B2 R3 G3 B3 ...   |
  *   shuffled   i16  | R0 R1 | G0 G1 | B0 B1 | R2 R3 |
  *   weights    i16  | a0 a1 | a0 a1 | a0 a1 | b0 b1 | */
+#include "../cpu.h"
+#include "avx2.h"
+
+#if RF_HAS_X86
+#include "vec_avx2.h"
+/* The layer comes first. */
 #include "direct_plan.h"
 #include "pair_rows.h"
+#include "sums.h"
 
 /* What a step's rows share. */
 typedef struct {
@@ -91,8 +98,7 @@ EACH_SHAPE(DEFINE)
 static const direct_kernel direct_kernels[] = {EACH_SHAPE(ENTRY)};
 // clang-format on
 
-/* Returns false, and takes nothing, where columns are the better way. */
-static TARGET bool plan_direct(rf_across *job, rf_arena *arena) {
+TARGET bool rf_plan_direct(rf_across *job, rf_arena *arena) {
     const int steps = RF_DIVIDE_UP(job->count * channels_in_a_step(job), VEC_INTS);
     const direct_kernel *kernel =
         choose_direct(job, steps, direct_kernels, sizeof direct_kernels / sizeof *direct_kernels);
@@ -107,3 +113,4 @@ static TARGET bool plan_direct(rf_across *job, rf_arena *arena) {
     list_steps(job, kept);
     return true;
 }
+#endif
