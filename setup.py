@@ -1,4 +1,4 @@
-"""Builds the extension. With RESIZEFAST_STRICT=1, a compiler warning is an error."""
+"""Builds the two extensions. With RESIZEFAST_STRICT=1, a compiler warning is an error."""
 
 import os
 import re
@@ -7,17 +7,13 @@ import sys
 from pathlib import Path
 
 from cffi import FFI
-from setuptools import setup
+from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 CORE_HEADER = Path("src/include/resizefast.h")
 
 
-def binding():
-    headers = sorted(CORE_HEADER.parent.glob("*.h"), key=lambda header: (header != CORE_HEADER, header))
-    ffi = FFI()
-    for header in headers:
-        ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
+def compiler_flags():
     # Contraction would fuse multiply-adds on some CPUs only, and so change the weights.
     # Python's own flags include -fwrapv, which keeps index arithmetic in the inner loops.
     # Without traps, loops over the filters' branches vectorise; no value changes.
@@ -33,6 +29,14 @@ def binding():
     ]
     if os.environ.get("RESIZEFAST_STRICT") == "1":
         flags += ["-Wextra", "-Wno-missing-field-initializers", "-Wno-unused-parameter", "-Werror"]
+    return flags
+
+
+def binding():
+    headers = sorted(CORE_HEADER.parent.glob("*.h"), key=lambda header: (header != CORE_HEADER, header))
+    ffi = FFI()
+    for header in headers:
+        ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
     ffi.set_source(
         "resizefast._engine._native",
         "".join(f'#include "{header.name}"\n' for header in headers),
@@ -40,10 +44,22 @@ def binding():
         depends=sorted(path.as_posix() for path in Path("src").rglob("*.h")),
         include_dirs=[CORE_HEADER.parent.as_posix()],
         libraries=[] if sys.platform == "win32" else ["m"],
-        extra_compile_args=flags,
+        extra_compile_args=compiler_flags(),
         py_limited_api=True,
     )
     return ffi
+
+
+def bridge():
+    return Extension(
+        "resizefast._engine._bridge",
+        sources=sorted(path.as_posix() for path in Path("bridge").glob("*.c")),
+        depends=["bridge/bridge.h", CORE_HEADER.as_posix()],
+        include_dirs=[CORE_HEADER.parent.as_posix()],
+        define_macros=[("Py_LIMITED_API", "0x030A0000")],
+        extra_compile_args=compiler_flags(),
+        py_limited_api=True,
+    )
 
 
 class BuildWithClang(build_ext):
@@ -61,6 +77,7 @@ class BuildWithClang(build_ext):
 # cffi runs this file again to fetch the binding.
 if __name__ == "__main__":
     setup(
+        ext_modules=[bridge()],
         cffi_modules=["setup.py:binding"],
         cmdclass={"build_ext": BuildWithClang},
         options={"bdist_wheel": {"py_limited_api": "cp310"}},

@@ -10,7 +10,7 @@ test-wheels: $(VENV)/.has-wheels
 CROSS_TARGETS := x86_64-macos aarch64-macos x86_64-windows-gnu aarch64-windows-gnu x86_64-linux-musl
 CROSS_FLAGS := -std=c11 -O3 -g0 -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter -Werror
 
-# Compiles and links the C with the Clang and the system headers that come with Zig. Nothing is run.
+# Compiles and links the C of src/ with the Clang and the system headers that come with Zig. Nothing is run.
 cross-compile: $(CROSS_TARGETS:%=build/cross/%/resizefast.bin)
 
 build/cross/%/resizefast.bin: $(VENV)/.has-wheels $(C_SOURCES) $(C_HEADERS)

@@ -1,6 +1,9 @@
 """NumPy arrays: HW or ...HWC."""
 
+import ctypes
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,23 +12,12 @@ from numpy.typing import NDArray
 from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
-from resizefast._conventions import Convention
-from resizefast._engine import native, prepared
-from resizefast._engine.native import WORDS
-from resizefast._engine.prepared import Prepared, fill_in, find
-from resizefast._engine.resample import RESIZE
+from resizefast._engine import native
+from resizefast._engine.resample import ENGINE
 
 KIND = "ndarray"
 
 _UINT8 = np.dtype(np.uint8)
-_empty, _ndarray = np.empty, np.ndarray
-
-# NumPy's ABI puts the data pointer first in the object. Reading it there is twenty times as fast as asking.
-_DATA_WORD = object.__basicsize__ // 8 - 1
-
-
-def _peeked_address(array: NDArray[Any]) -> int:
-    return WORDS[(id(array) >> 3) + _DATA_WORD]
 
 
 def _asked_address(array: NDArray[Any]) -> int:
@@ -33,11 +25,16 @@ def _asked_address(array: NDArray[Any]) -> int:
 
 
 def _can_peek() -> bool:
+    """NumPy's ABI fixes the first fields of an array. Reading them is many times as fast as asking."""
+    if sys.implementation.name != "cpython":
+        return False
     sample = np.zeros(8, np.uint8)[3:]
-    return sys.implementation.name == "cpython" and _peeked_address(sample) == _asked_address(sample)
+    fields = (ctypes.c_size_t * 6).from_address(id(sample) + object.__basicsize__)
+    return (fields[0], fields[4], fields[5]) == (_asked_address(sample), id(sample.base), id(_UINT8))
 
 
-address_of = _peeked_address if _can_peek() else _asked_address
+address_of: Callable[[NDArray[Any]], int] = partial(native.follow, None) if _can_peek() else _asked_address
+resize_usual = native.bind("resize_array", ENGINE, np.ndarray, _UINT8, np.empty) if _can_peek() else base.never_usual
 
 
 def memory_of(array: NDArray[Any]) -> Memory:
@@ -60,7 +57,7 @@ def read(image: NDArray[Any], layout: str | None, picks: bool) -> Pixels:
 
 def allocate(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
     try:
-        return _empty(shape, dtype)
+        return np.empty(shape, dtype)
     except (MemoryError, ValueError):
         raise base.too_large(shape, dtype.itemsize) from None
 
@@ -89,31 +86,3 @@ def wrap(out: Any, like: NDArray[Any], layout: str | None, height: int, width: i
 
 def finish(owner: NDArray[Any], like: NDArray[Any]) -> NDArray[Any]:
     return owner
-
-
-def _prepare(key: tuple[Any, ...]) -> Prepared | None:
-    _, shape, strides, new_height, new_width, convention = key
-    if len(shape) == 3:
-        (height, width, channels), new_shape = shape, (new_height, new_width, shape[2])
-    elif len(shape) == 2:
-        (height, width), channels, strides, new_shape = shape, 1, (*strides, 1), key[3:5]
-    else:
-        return None
-    if not (0 < channels <= 4 and prepared.is_modest(height, width, new_height, new_width)):
-        return None
-    source = (height, width, channels, 1, *strides, 0)
-    target = (new_height, new_width, channels, 1, new_width * channels, channels, 1, 0)
-    plan = convention.plan(height, width, new_height, new_width, channels > 3)
-    return prepared.add(key, source, target, plan, new_shape)
-
-
-def resize_usual(image: NDArray[Any], new_height: int, new_width: int, convention: Convention) -> NDArray[Any] | None:
-    if type(image) is not _ndarray or image.dtype is not _UINT8:
-        return None
-    key = (KIND, image.shape, image.strides, new_height, new_width, convention)
-    if not (found := find(key) or _prepare(key)):
-        return None
-    source, rest, new_shape, _plan = found
-    result = _empty(new_shape, _UINT8)
-    native.call(RESIZE, fill_in(address_of(image), 0, source, address_of(result), 0, rest, native.isa))
-    return result

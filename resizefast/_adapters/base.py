@@ -36,6 +36,11 @@ class Adapter(Protocol):
         """Return what `create` allocated as the same kind of object as `like`."""
 
 
+def never_usual(image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
+    """Stand in for `resize_usual` where an image's memory cannot be reached directly."""
+    return None
+
+
 def channels_last(kind: str, shape: Sequence[int], layout: str | None, default: bool) -> bool:
     """Say whether the channels are the last axis; an HW image counts as either."""
     if len(shape) < 2:

@@ -7,11 +7,9 @@ from PIL import Image
 
 from resizefast._adapters import array, base, pil_memory
 from resizefast._adapters.base import ONE_IMAGE, Pixels
-from resizefast._adapters.pil_results import core_for
-from resizefast._conventions import Convention
-from resizefast._engine import native, prepared
-from resizefast._engine.prepared import Prepared, fill_in, find
-from resizefast._engine.resample import RESIZE
+from resizefast._adapters.pil_results import BLANK, core_for
+from resizefast._engine import native
+from resizefast._engine.resample import ENGINE
 
 KIND = "PIL image"
 
@@ -27,9 +25,14 @@ _FILTERED = {
 }
 _PICKED = {**_FILTERED, **dict.fromkeys(("I", "F"), (1, 4, 0, 4, 4, 0))}
 
-_USUAL_MODES = frozenset(("L", "RGB", "CMYK"))
+_USUAL = {mode: _FILTERED[mode] for mode in ("L", "RGB", "CMYK")}
 _RISKY_PIXELS = 1 << 28
-_Image = Image.Image
+
+resize_usual = (
+    native.bind("resize_pil", ENGINE, Image.Image, _USUAL, *pil_memory.LAYOUT[:2], core_for, BLANK)
+    if pil_memory.LAYOUT
+    else base.never_usual
+)
 
 
 def read(image: Image.Image, layout: str | None, picks: bool) -> Pixels | None:
@@ -89,29 +92,6 @@ def finish(owner: Any, like: Image.Image) -> Image.Image:
             core.putpalette(mode, mode, like.im.getpalette(mode, mode))
             result.palette.dirty = 0
     return result
-
-
-def _prepare(key: tuple[Any, ...]) -> Prepared | None:
-    mode, (width, height), new_height, new_width, convention = key
-    if not (mode in _USUAL_MODES and prepared.is_modest(height, width, new_height, new_width)):
-        return None
-    form = _FILTERED[mode]
-    plan = convention.plan(height, width, new_height, new_width, form[0] > 3)
-    return prepared.add(key, (height, width, *form), (new_height, new_width, *form), plan, (new_width, new_height))
-
-
-def resize_usual(image: Image.Image, new_height: int, new_width: int, convention: Convention) -> Image.Image | None:
-    if type(image) is not _Image:  # a plain image has only a palette to load
-        image.load()
-    core, rows_of = image.im, pil_memory.rows_of
-    mode = core.mode
-    key = (mode, core.size, new_height, new_width, convention)
-    if not (rows_of and image.palette is None and (found := find(key) or _prepare(key))):
-        return None
-    source, rest, new_size, _plan = found
-    result = core_for(mode, new_size)
-    native.call(RESIZE, fill_in(0, rows_of(core), source, 0, rows_of(result), rest, native.isa))
-    return image._new(result)
 
 
 # The slower route, through copies, for a Pillow whose memory we cannot reach.

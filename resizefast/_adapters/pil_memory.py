@@ -7,21 +7,15 @@ changed between releases, and may again: a layout is trusted only once it has re
 import ctypes
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import PIL
 from PIL import Image
 
-from resizefast._conventions import NEWEST_PILLOW
-from resizefast._engine.native import WORDS
+from resizefast._engine.native import follow
 
 # Byte offsets of the width (the height follows), the table of rows, and the pixel size (the row size follows).
 _LAYOUTS = ((16, 48, 72), (20, 56, 80))  # from 12.0, and before
-_STRUCT_WORD = object.__basicsize__ // 8 - 1
-
-
-def _struct_of(core: Any) -> int:
-    return WORDS[(id(core) >> 3) + _STRUCT_WORD]
 
 
 def _published_address(image: Image.Image) -> int:
@@ -42,7 +36,9 @@ def _reads_right(layout: tuple[int, int, int], mode: str, width: int, height: in
         return list((ctypes.c_int * 2).from_address(struct + at))
 
     # No pointer is followed until the numbers on both sides of it are where they should be.
-    if _struct_of(image.im) != struct or two_ints(size_at) != [width, height] or two_ints(pixel_at) != [len(mode), row]:
+    if follow(None, image.im) != struct:
+        return False
+    if two_ints(size_at) != [width, height] or two_ints(pixel_at) != [len(mode), row]:
         return False
     rows = ctypes.c_void_p.from_address(struct + rows_at).value
     typed_rows = ctypes.c_void_p.from_address(struct + rows_at - (16 if mode == "L" else 8)).value
@@ -63,28 +59,7 @@ def _find_layout() -> tuple[int, int, int] | None:
     return None
 
 
-def _rows_reader(layout: tuple[int, int, int]) -> Callable[[Any], int]:
-    word = layout[1] // 8 - 1
-    return lambda core: WORDS[(WORDS[(id(core) >> 3) + _STRUCT_WORD] >> 3) + word]
+LAYOUT = _find_layout()
 
-
-def _export_reader(layout: tuple[int, int, int]) -> Callable[[Any], bool] | None:
-    """An Arrow export shares the pixels without referring to the core. The struct counts it, after the row size."""
-    if int(PIL.__version__.split(".")[0]) > NEWEST_PILLOW[0]:  # it may have further ways to share them
-        return None
-    sample, word = Image.new("L", (1, 1)), layout[2] // 8 + 1
-    if not hasattr(sample, "__arrow_c_array__"):
-        return lambda core: False
-
-    def is_exported(core: Any) -> bool:
-        return WORDS[(WORDS[(id(core) >> 3) + _STRUCT_WORD] >> 3) + word] & 0xFFFFFFFF != 1
-
-    before, _export = is_exported(sample.im), sample.__arrow_c_array__()
-    return is_exported if is_exported(sample.im) and not before else None
-
-
-_layout = _find_layout()
-
-# Each takes an image's core, and is None where there is no safe way.
-rows_of = _rows_reader(_layout) if _layout else None  # the address of the table of rows
-is_exported = _export_reader(_layout) if _layout else None
+# From an image's core to the address of its table of rows; None where there is no safe way.
+rows_of: Callable[[Any], int] | None = partial(follow, LAYOUT[1]) if LAYOUT else None

@@ -9,9 +9,8 @@ from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
 from resizefast._conventions import Convention
-from resizefast._engine import native, prepared
-from resizefast._engine.prepared import Prepared, fill_in, find
-from resizefast._engine.resample import RESIZE
+from resizefast._engine import native
+from resizefast._engine.resample import ENGINE
 
 KIND = "tensor"
 
@@ -26,6 +25,7 @@ _dispatch_modes = torch._C._len_torch_dispatch_stack
 _functorch_level = torch._C._functorch.peek_interpreter_stack
 _unpack_dual = torch.autograd.forward_ad.unpack_dual
 _as_plain_tensors = torch._C.DisableTorchFunctionSubclass
+_resize_tensor = native.bind("resize_tensor", ENGINE, _Tensor, _UINT8, _STRIDED)
 
 
 def is_recording() -> bool:
@@ -138,31 +138,5 @@ def finish(owner: Any, like: Any) -> Any:
     return owner if type(like) is _Tensor else owner.as_subclass(type(like))
 
 
-def _prepare(key: tuple[Any, ...]) -> Prepared | None:
-    _, shape, strides, new_height, new_width, convention = key
-    if len(shape) != 3:
-        return None
-    channels, height, width = shape
-    if not (0 < channels <= 4 and min(height, width) > 1 and prepared.is_modest(height, width, new_height, new_width)):
-        return None
-    interleaved = channels > 1 and strides == (1, width * channels, channels)
-    new = (1, new_width * channels, channels) if interleaved else (new_height * new_width, new_width, 1)
-    source = (height, width, channels, 1, strides[1], strides[2], strides[0], 0)
-    target = (new_height, new_width, channels, 1, new[1], new[2], new[0], 0)
-    plan = convention.plan(height, width, new_height, new_width, interleaved and channels > 3)
-    return prepared.add(key, source, target, plan, ((channels, new_height, new_width), new))
-
-
 def resize_usual(image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
-    if is_recording() or type(image) is not _Tensor or image.dtype is not _UINT8 or not _holds_its_values(image):
-        return None
-    key = (KIND, image.shape, image.stride(), new_height, new_width, convention)
-    if not (found := find(key) or _prepare(key)):
-        return None
-    source, rest, (new_shape, new_strides), _plan = found
-    try:
-        result = image.new_empty_strided(new_shape, new_strides)
-    except RuntimeError:
-        raise base.too_large(new_shape, 1) from None
-    native.call(RESIZE, fill_in(image.data_ptr(), 0, source, result.data_ptr(), 0, rest, native.isa))
-    return result
+    return None if is_recording() else _resize_tensor(image, new_height, new_width, convention)

@@ -1,18 +1,13 @@
-"""The one module that touches cffi: kernel sets, scratch, and calls into the C."""
+"""The one module that touches the extensions: kernel sets, and calls into the C."""
 
 import os
-import threading
 from collections.abc import Callable
 from typing import Any
 
+from resizefast._engine._bridge import bind, call, follow
 from resizefast._engine._native import ffi, lib
 
-__all__ = ["ISAS", "address_of", "call", "ffi", "isa", "isa_name", "lib", "own"]
-
-_FIRST_SCRATCH = 256 << 10
-_KEPT_SCRATCH = 4 << 20  # a larger one serves one call
-
-_allocate = ffi.new_allocator(should_clear_after_alloc=False)
+__all__ = ["ISAS", "address_of", "bind", "call", "entry_point", "ffi", "follow", "isa", "isa_name", "lib", "own"]
 
 
 def isa_name(code: int) -> str:
@@ -35,30 +30,13 @@ def _chosen_isa() -> int:
 isa = _chosen_isa()
 
 
-class _PerThread(threading.local):
-    def __init__(self) -> None:
-        self.scratch = (_allocate("char[]", _FIRST_SCRATCH), _FIRST_SCRATCH)
-
-
-_thread = _PerThread()
-
-
-def call(function: Callable[[bytes, Any, int], int], request: bytes) -> int:
-    """Run a packed request with this thread's scratch, without the GIL, and return its report."""
-    scratch, size = _thread.scratch
-    report = function(request, scratch, size)
-    while report < 0:
-        size = -report
-        scratch = None  # so that the old and the new one never coexist
-        scratch = _allocate("char[]", size)
-        if size <= _KEPT_SCRATCH:
-            _thread.scratch = (scratch, size)
-        report = function(request, scratch, size)
-    return report
-
-
 def address_of(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
+
+
+def entry_point(name: str) -> int:
+    """Return the address of a function that takes a packed request, for `call`."""
+    return address_of(ffi.addressof(lib, name))
 
 
 def own(pointer: Any, free: Callable[[Any], None]) -> tuple[int, Any]:
@@ -66,7 +44,3 @@ def own(pointer: Any, free: Callable[[Any], None]) -> tuple[int, Any]:
     if not pointer:
         raise MemoryError("there is not enough memory to plan this operation; free some, or use smaller sizes")
     return address_of(pointer), ffi.gc(pointer, free)
-
-
-# All of memory: the word at an aligned address is WORDS[address // 8 - 1]. (cffi refuses to index a null pointer.)
-WORDS = ffi.cast("intptr_t *", 8)

@@ -12,7 +12,7 @@ UNPREMULTIPLY: int = lib.RF_REDUCE_UNPREMULTIPLY
 CELL_LIMIT = 1 << 24  # pixels; a cell has fewer
 
 _pack = struct.Struct("24q").pack
-_reduce = lib.rf_reduce
+_reduce = native.entry_point("rf_reduce")
 
 
 def run(source: View, target: View, cell_height: int, cell_width: int, flags: int = 0) -> None:

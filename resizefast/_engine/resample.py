@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 
-from resizefast._engine import native, pool
+from resizefast._engine import axes, native, pool
 from resizefast._engine.axes import UNCHANGED, Axis
 from resizefast._engine.convert import Convert
 from resizefast._engine.native import lib
@@ -22,7 +22,10 @@ NO_RESIZE: Plan = (UNCHANGED, UNCHANGED, 0)
 _VALUES_WORTH_A_THREAD = 400_000  # waking one costs about as much as reading these
 
 _pack = struct.Struct("27q").pack
-RESIZE = lib.rf_resize
+_resize = native.entry_point("rf_resize")
+
+# What the adapters' short routes are bound to. They look up `call` and `isa` at each run.
+ENGINE = (native, _resize, axes.holders)
 
 
 def run(
@@ -35,7 +38,7 @@ def run(
     """
     down, across, planned = plan
     table = convert.address if convert else 0
-    native.call(RESIZE, _pack(*source, *target, down[0], across[0], top, left, planned | flags, table, native.isa))
+    native.call(_resize, _pack(*source, *target, down[0], across[0], top, left, planned | flags, table, native.isa))
 
 
 def run_batch(

@@ -27,7 +27,7 @@ _PERSPECTIVE: int = lib.RF_WARP_PERSPECTIVE
 _TAPS_WORTH_A_THREAD = 100_000  # waking one costs about as much as this many pixels times taps
 
 _pack = struct.Struct("28q8d").pack
-_warp = lib.rf_warp
+_warp = native.entry_point("rf_warp")
 
 
 def run(

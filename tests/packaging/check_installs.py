@@ -84,13 +84,13 @@ def test_the_wheel_holds_the_package_and_nothing_else(wheel):
         names = {name for name in archive.namelist() if ".dist-info/" not in name and not name.endswith("/")}
     tracked = set(run("git", "ls-files", "resizefast", cwd=ROOT).split())
     assert "resizefast/py.typed" in names
-    assert names == tracked | {"resizefast/_engine/_native.abi3.so"}
+    assert names == tracked | {f"resizefast/_engine/{name}.abi3.so" for name in ("_bridge", "_native")}
 
 
-def test_the_extension_keeps_to_the_stable_abi(wheel):
+def test_the_extensions_keep_to_the_stable_abi(wheel):
     report = json.loads(run(sys.executable, "-m", "abi3audit", "--strict", "--report", wheel, cwd=wheel.parent))
-    (extension,) = report["specs"][str(wheel)]["wheel"]
-    assert extension["result"]["is_abi3"] and extension["result"]["is_abi3_baseline_compatible"]
+    results = [extension["result"] for extension in report["specs"][str(wheel)]["wheel"]]
+    assert [(result["is_abi3"], result["is_abi3_baseline_compatible"]) for result in results] == [(True, True)] * 2
 
 
 @pytest.mark.parametrize("numpy", ["1.26", "2"])

@@ -52,7 +52,8 @@ class Asked(Exception):
 
 
 def first_request(function, request):
-    raise Asked(-function(request, native.ffi.new("char[]", 1), 0))
+    assert function == native.entry_point("rf_resize")
+    raise Asked(-native.lib.rf_resize(request, native.ffi.new("char[]", 1), 0))
 
 
 def repeated_row(height, width, channels, arrangement):

@@ -10,17 +10,22 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 import resizefast as rf
-from resizefast._adapters import pil_memory
+from resizefast._adapters import base, pil, pil_memory
 from tests.support.images import SERVED_MODES, assert_same, noise, pil_noise
 from tests.support.peers import PILLOW_FILTERS, by_pillow
 from tests.support.strategies import resizes
+
+
+def hide_memory(monkeypatch):
+    monkeypatch.setattr(pil_memory, "rows_of", None)
+    monkeypatch.setattr(pil, "resize_usual", base.never_usual)
 
 
 @pytest.fixture(params=["in place", "through copies"])
 def route(request, monkeypatch):
     assert pil_memory.rows_of is not None
     if request.param == "through copies":
-        monkeypatch.setattr(pil_memory, "rows_of", None)
+        hide_memory(monkeypatch)
 
 
 def reopened(image, file_format, **options):
@@ -33,7 +38,7 @@ def reopened(image, file_format, **options):
 @settings(max_examples=20)
 @given(shapes=resizes(), interpolation=st.sampled_from(PILLOW_FILTERS))
 def test_the_slower_route(monkeypatch, runs, mode, shapes, interpolation):
-    monkeypatch.setattr(pil_memory, "rows_of", None)
+    hide_memory(monkeypatch)
     image, interpolation = pil_noise(mode, *shapes[0]), "nearest" if mode in ("I", "F") else interpolation
     ours = rf.resize(image, shapes[1], interpolation)
     runs.take()

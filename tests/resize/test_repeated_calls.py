@@ -1,4 +1,4 @@
-"""What one call leaves for the next: prepared requests, and the memory of dropped PIL results."""
+"""What one call leaves for the next: plans, and the memory of dropped PIL results."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 import resizefast as rf
 from resizefast._adapters import pil_results
-from resizefast._engine import axes, prepared
+from resizefast._engine import axes
 from tests.support.images import assert_same, noise, pil_noise
 from tests.support.peers import array_by_pillow, by_pillow
 from tests.support.processes import pillow_aside, run_python
@@ -19,7 +19,7 @@ SIZE = (17, 19)
 
 @pytest.fixture(autouse=True)
 def no_earlier_results(monkeypatch):
-    monkeypatch.setattr(pil_results, "_recent", ())
+    monkeypatch.setattr(pil_results, "_recent", [])
 
 
 def test_a_repeated_request_follows_its_source_and_the_kernel_set(isa, runs):
@@ -44,11 +44,11 @@ def test_a_wrong_argument_is_refused_after_an_equal_right_one(options):
         rf.resize(noise(9, 9), **right | options)
 
 
-def test_prepared_requests_are_few_and_hold_only_cached_axes(monkeypatch):
+def test_kept_plans_are_few_and_hold_only_cached_axes(monkeypatch):
     row = noise(1, 9)
     for width in range(10, 400):
         rf.resize(row, (1, width))
-        assert 0 < len(axes.holders) <= prepared.MOST
+        assert 0 < len(axes.holders) <= 256
     monkeypatch.setattr(axes, "CACHE_BYTES", 200_000)
     for width in range(1400, 1420):
         rf.resize(row, (1, width), "hamming")
@@ -114,7 +114,7 @@ def test_the_results_of_a_later_pillow_are_not_kept():
         from resizefast._adapters import pil_results
         print(pil_results._recent)
     """
-    assert run_python(code) == "()\n"
+    assert run_python(code) == "[]\n"
 
 
 @pytest.mark.parametrize(

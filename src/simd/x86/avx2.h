@@ -1,4 +1,5 @@
-/* The horizontal kernels that only AVX2 has. Each plan returns false, and takes nothing, where its kernel does not suit. */
+/* The horizontal kernels that only AVX2 has. Each plan returns false, and takes nothing, where its kernel does not
+ * suit. */
 #ifndef RF_X86_AVX2_H
 #define RF_X86_AVX2_H
 
