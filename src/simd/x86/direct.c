@@ -15,59 +15,92 @@
 
 /* What a step's rows share. */
 typedef struct {
-    ptrdiff_t pair_bytes;
+    ptrdiff_t pair_bytes, from[LANES];
     vec masks[MOST_PER_LOAD], limbs[MOST_DIRECT_PAIRS][2];
 } direct_step;
 
 /* The last load ends with the last pair, so it may skip some of its own. */
-INLINE void sum_row(vec *sums, const uint8_t *row, const ptrdiff_t *from, const direct_step *step, direct_shape shape,
-                    bool wide) {
-    RF_UNROLLED_FOR (int done = 0; done < shape.pairs; done += shape.per_load) {
-        const int first = RF_MIN(done, shape.pairs - shape.per_load);
-        const uint8_t *at = row + first * step->pair_bytes;
-        const vec bytes = shape.one_block ? v_each_lane(_mm_loadu_si128((const void *)(at + from[0])))
-                                          : v_load_two_blocks(at + from[0], at + from[1]);
-        RF_UNROLLED_FOR (int k = done; k < first + shape.per_load; k++) {
-            const vec pixels = V(shuffle_epi8)(bytes, step->masks[k - first]);
-            RF_UNROLLED_FOR (int i = 0; i <= wide; i++)
-                sums[i] =
-                    k ? v_multiply_add(sums[i], pixels, step->limbs[k][i]) : V(madd_epi16)(pixels, step->limbs[k][i]);
-        }
+INLINE int first_of_load(direct_shape shape, int pair) {
+    return RF_MIN(pair - pair % shape.per_load, shape.pairs - shape.per_load);
+}
+
+/* to[k] gets the bytes that hold pair k. */
+INLINE void load_row(vec *to, const uint8_t *row, const direct_step *step, direct_shape shape) {
+    RF_UNROLLED_FOR (int k = 0; k < shape.pairs; k++) {
+        const uint8_t *at = row + first_of_load(shape, k) * step->pair_bytes;
+        if (k % shape.per_load)
+            to[k] = to[k - 1];
+        else if (shape.loads == ONE_BLOCK)
+            to[k] = v_each_lane(_mm_loadu_si128((const void *)(at + step->from[0])));
+        else if (!lies_between(shape, k))
+            to[k] = v_load_two_blocks(at + step->from[0], at + step->from[1]);
     }
+}
+
+INLINE vec pixels_of(const vec *loaded, int k, const direct_step *step, direct_shape shape) {
+    const vec bytes = lies_between(shape, k) ? V(alignr_epi8)(loaded[k + 1], loaded[k - 1], 8) : loaded[k];
+    return V(shuffle_epi8)(bytes, step->masks[k - first_of_load(shape, k)]);
+}
+
+/* Two rows. As bytes, they share a product with the high limb. */
+INLINE vec make_group(const uint8_t *const *rows, const direct_step *step, const row_pairing *pairing,
+                      direct_shape shape, bool wide) {
+    vec loaded[2][MOST_DIRECT_PAIRS], lower[2], upper;
+    RF_UNROLLED_FOR (int r = 0; r < 2; r++) load_row(loaded[r], rows[r], step, shape);
+    RF_UNROLLED_FOR (int k = 0; k < shape.pairs; k++) {
+        const vec *limbs = step->limbs[k];
+        vec pixels[2];
+        RF_UNROLLED_FOR (int r = 0; r < 2; r++) {
+            pixels[r] = pixels_of(loaded[r], k, step, shape);
+            lower[r] = k ? v_multiply_add(lower[r], pixels[r], limbs[0]) : V(madd_epi16)(pixels[r], limbs[0]);
+        }
+        if (!wide) continue;
+        const vec products = V(maddubs_epi16)(V(packus_epi16)(pixels[0], pixels[1]), limbs[1]);
+        upper = k ? v_settled(V(add_epi16)(upper, products)) : products;
+    }
+    if (!wide) return pair_rows(lower, lower + 1, pairing, false);
+    const vec by_turns = v_each_lane(_mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
+    const vec carries = v_blend_words(V(srli_epi32)(lower[0], 16), lower[1]);
+    return V(mulhrs_epi16)(V(add_epi16)(carries, V(shuffle_epi8)(upper, by_turns)), pairing->rounder);
 }
 
 INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_t *const *ring, direct_shape shape,
                        bool wide, bool clips) {
-    /* Copies, which no store can alias. */
-    const uint8_t *rows[STRIP];
-    uint8_t *groups[STRIP / 2];
-    RF_UNROLLED_FOR (int r = 0; r < STRIP; r++) rows[r] = strip[r];
-    RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++) groups[g] = ring[g];
-    const uintptr_t ahead = job->streams ? (uintptr_t)strip[STRIP] : 0;
-    const int lines = shape.one_block ? 2 : shape.pairs + 1; /* about what a step takes from the strip */
+    const int lines = shape.loads == ONE_BLOCK ? 2 : shape.pairs + 1; /* about what a step takes from the strip */
     const direct_plan *plan = job->plan;
     const row_pairing pairing = pairing_for(job->axis->shift);
     const bool by_planes = channels_in_a_step(job) == 1;
-    direct_step step = {.pair_bytes = 2 * job->source.step};
+    direct_step step = {.pair_bytes = shape.loads == HALVES ? 8 : 2 * job->source.step};
     const vec next_pair = V(set1_epi8)((char)step.pair_bytes);
+    const ptrdiff_t steps = plan->steps;
     for (int p = 0; p < (by_planes ? job->source.channels : 1); p++) {
         const ptrdiff_t plane = by_planes ? job->source.offset[p] : 0;
-        ptrdiff_t to = 4 * (ptrdiff_t)p * job->plane_values;
+        const uintptr_t ahead = job->streams ? (uintptr_t)strip[STRIP] + (uintptr_t)plane : 0;
+        const uint8_t *rows[STRIP];
+        RF_UNROLLED_FOR (int r = 0; r < STRIP; r++) {
+            rows[r] = strip[r] + plane;
+            UNINDEXED(rows[r]);
+        }
+        /* Registers are scarce. These ends stay in memory, and one index counts up to them all. */
+        uint8_t *volatile groups[STRIP / 2];
+        const uint8_t *volatile const places = (const uint8_t *)(plan->from + steps);
+        RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++)
+            groups[g] = ring[g] + 4 * (ptrdiff_t)p * job->plane_values + steps * VEC_BYTES;
         const vec *table = plan->tables;
-        for (int32_t (*at)[LANES] = plan->from, (*stop)[LANES] = at + plan->steps; at < stop; at++, to += VEC_BYTES) {
-            const ptrdiff_t from[LANES] = {plane + (*at)[0], plane + (*at)[1]};
-            if (ahead) prefetch_lines(ahead + (uintptr_t)(plane + (ptrdiff_t)(*at)[0] * STRIP), lines);
+        for (ptrdiff_t i = -steps * (ptrdiff_t)sizeof *plan->from; i; i += sizeof *plan->from) {
+            UNINDEXED(i);
+            const int32_t *from = (const int32_t *)(places + i);
+            RF_UNROLLED_FOR (int lane = 0; lane < LANES; lane++) step.from[lane] = from[lane];
+            if (ahead) prefetch_lines(ahead + (uintptr_t)step.from[0] * STRIP, lines);
             step.masks[0] = *table++;
             RF_UNROLLED_FOR (int k = 1; k < shape.per_load; k++)
                 step.masks[k] = V(add_epi8)(step.masks[k - 1], next_pair);
             RF_UNROLLED_FOR (int k = 0; k < shape.pairs; k++)
-                RF_UNROLLED_FOR (int i = 0; i <= wide; i++) step.limbs[k][i] = *table++;
+                RF_UNROLLED_FOR (int limb = 0; limb <= wide; limb++) step.limbs[k][limb] = *table++;
             RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++) {
-                vec sums[2][2];
-                RF_UNROLLED_FOR (int r = 0; r < 2; r++) sum_row(sums[r], rows[2 * g + r], from, &step, shape, wide);
-                vec group = pair_rows(sums[0], sums[1], &pairing, wide);
+                vec group = make_group(rows + 2 * g, &step, &pairing, shape, wide);
                 if (clips) group = V(min_epi16)(V(max_epi16)(group, V_BITS(setzero)()), V(set1_epi16)(255));
-                v_store(groups[g] + to, group);
+                v_store(groups[g] + i * (VEC_BYTES / (ptrdiff_t)sizeof *plan->from), group);
             }
         }
     }
@@ -76,17 +109,17 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
 /* A function for each shape, so that weights and masks stay in registers. */
 // clang-format off
 #define EACH_SHAPE(DO) \
-    DO(1, 1, 0) DO(1, 1, 1) \
-    DO(2, 1, 0) DO(2, 1, 1) DO(2, 2, 0) DO(2, 2, 1) \
-    DO(3, 1, 0) DO(3, 1, 1) DO(3, 2, 0) DO(3, 2, 1) DO(3, 3, 0) DO(3, 3, 1) \
-    DO(4, 1, 0) DO(4, 1, 1) DO(4, 2, 0) DO(4, 2, 1) \
-    DO(5, 1, 0) DO(5, 2, 0) DO(5, 3, 0) \
-    DO(6, 1, 0) DO(6, 2, 0) DO(6, 3, 0)
-#define NAME(pairs, per_load, one_block, wide, clips) direct_##pairs##per_load##one_block##wide##clips
-#define DEFINE_ONE(pairs, per_load, one_block, wide, clips) \
-    static TARGET void NAME(pairs, per_load, one_block, wide, clips)( \
+    DO(1, 1, TWO_BLOCKS) DO(2, 1, TWO_BLOCKS) DO(3, 1, TWO_BLOCKS) DO(4, 1, TWO_BLOCKS) DO(5, 1, TWO_BLOCKS) \
+    DO(6, 1, TWO_BLOCKS) DO(2, 2, TWO_BLOCKS) DO(3, 2, TWO_BLOCKS) DO(4, 2, TWO_BLOCKS) DO(5, 2, TWO_BLOCKS) \
+    DO(6, 2, TWO_BLOCKS) DO(3, 3, TWO_BLOCKS) DO(5, 3, TWO_BLOCKS) DO(6, 3, TWO_BLOCKS) \
+    DO(1, 1, ONE_BLOCK) DO(2, 1, ONE_BLOCK) DO(3, 1, ONE_BLOCK) DO(4, 1, ONE_BLOCK) \
+    DO(2, 2, ONE_BLOCK) DO(3, 2, ONE_BLOCK) DO(4, 2, ONE_BLOCK) DO(3, 3, ONE_BLOCK) \
+    DO(3, 1, HALVES) DO(4, 1, HALVES) DO(5, 1, HALVES) DO(6, 1, HALVES)
+#define NAME(pairs, per_load, loads, wide, clips) direct_##pairs##per_load##_##loads##_##wide##clips
+#define DEFINE_ONE(pairs, per_load, loads, wide, clips) \
+    static TARGET void NAME(pairs, per_load, loads, wide, clips)( \
         const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
-        run_direct(job, rows, groups, (direct_shape){pairs, per_load, one_block}, wide, clips); \
+        run_direct(job, rows, groups, (direct_shape){pairs, per_load, loads}, wide, clips); \
     }
 #define DEFINE(a, b, c) \
     DEFINE_ONE(a, b, c, 0, 0) DEFINE_ONE(a, b, c, 0, 1) DEFINE_ONE(a, b, c, 1, 0) DEFINE_ONE(a, b, c, 1, 1)

@@ -7,10 +7,18 @@
 
 enum { MOST_DIRECT_PAIRS = 6, MOST_PER_LOAD = 3 };
 
+/* HALVES is TWO_BLOCKS for pixels of four bytes, where a pair is half a block on from the one before. */
+typedef enum { TWO_BLOCKS, ONE_BLOCK, HALVES } direct_loads;
+
 typedef struct {
     int pairs, per_load;
-    bool one_block;
+    direct_loads loads;
 } direct_shape;
+
+/* Whether pair k needs no load, as its neighbours' hold its bytes. */
+static inline bool lies_between(direct_shape shape, int k) {
+    return shape.loads == HALVES && k % 2 && k + 1 < shape.pairs;
+}
 
 typedef struct {
     direct_shape shape;
@@ -21,7 +29,7 @@ typedef struct {
     direct_shape shape;
     int steps;
     int32_t (*from)[LANES];
-    vec *tables; /* for each step its mask, then each pair's low limbs and high ones */
+    vec *tables; /* for each step its mask, then each pair's low limbs and, as bytes, its high ones */
 } direct_plan;
 
 /* Walks along a row's values, a step at a time. */
@@ -107,7 +115,8 @@ static TARGET void measure_steps(const rf_across *job, int steps, int *extents) 
 /* Costs are in tenths of a vector instruction, for 8 values. They were fitted on a Zen 3. */
 static inline int direct_cost(direct_shape shape, bool wide) {
     const int loads = RF_DIVIDE_UP(shape.pairs, shape.per_load);
-    return shape.pairs * (wide ? 50 : 30) + loads * (shape.one_block ? 3 : 14) + (wide ? 15 : 12);
+    const int spared = shape.loads == HALVES ? (shape.pairs - 1) / 2 : 0;
+    return shape.pairs * (wide ? 46 : 30) + loads * (shape.loads == ONE_BLOCK ? 3 : 14) - 6 * spared + 12;
 }
 
 static inline int columns_cost(const rf_across *job) {
@@ -129,7 +138,8 @@ static TARGET const direct_kernel *choose_direct(const rf_across *job, int steps
         const direct_shape shape = kernel->shape;
         const int bytes = bytes_under(shape, step), cost = direct_cost(shape, job->axis->high);
         const bool fits = 2 * shape.per_load * step <= RF_BLOCK && taps <= 2 * shape.pairs &&
-                          extents[shape.one_block] <= bytes && bytes <= readable;
+                          (shape.loads != HALVES || step == 4) && extents[shape.loads == ONE_BLOCK] <= bytes &&
+                          bytes <= readable;
         if (fits && cost < least) least = cost, best = kernel;
     }
     return best;
@@ -137,7 +147,8 @@ static TARGET const direct_kernel *choose_direct(const rf_across *job, int steps
 
 /* Every `spacing`th vector of `to` gets a pair of each value's limbs, from its place in `at`. `taps`
  * numbers the first pair's two: one that is negative, or not below the window's count, has no weight. */
-INLINE void list_pairs(vec *to, int spacing, int pairs, const int16_t *limbs, const int32_t *at, vec taps, vec counts) {
+INLINE void list_pairs(vec *to, int spacing, int pairs, const int16_t *limbs, const int32_t *at, vec taps, vec counts,
+                       bool in_bytes) {
     for (int k = 0; k < pairs; k += 4, limbs += 8) {
         vec four[4];
         RF_UNROLLED_FOR (int i = 0; i < 4; i++) four[i] = v_load_two_blocks(limbs + at[i], limbs + at[4 + i]);
@@ -148,7 +159,8 @@ INLINE void list_pairs(vec *to, int spacing, int pairs, const int16_t *limbs, co
         RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
             if (k + i == pairs) break;
             const vec outside = V(cmpeq_epi16)(V(min_epu16)(taps, counts), counts);
-            to[(k + i) * spacing] = V_BITS(andnot)(outside, pair[i]);
+            const vec weights = V_BITS(andnot)(outside, pair[i]);
+            to[(k + i) * spacing] = in_bytes ? V(packs_epi16)(weights, weights) : weights;
             taps = V(add_epi16)(taps, V(set1_epi16)(2));
         }
     }
@@ -169,7 +181,7 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
     for (int i = 0; i < plan->steps; i++, table += 1 + shape.pairs * limbs) {
         const step_windows windows = next_windows(&job, &walk);
         vec from = least_of_each_lane(windows.first_byte);
-        from = V(min_epi32)(shape.one_block ? least_of_both_lanes(from) : from, last_from);
+        from = V(min_epi32)(shape.loads == ONE_BLOCK ? least_of_both_lanes(from) : from, last_from);
         _mm_storel_epi64((void *)plan->from[i],
                          _mm_unpacklo_epi32(V(castsi256_si128)(from), V(extracti128_si256)(from, 1)));
 
@@ -186,7 +198,7 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
         __asm__("" : "+m"(at)); /* loads are cheaper than gcc's extractions */
         const vec taps = V(sub_epi16)(V(set1_epi32)(0x10000), V(mullo_epi32)(lead, both_words));
         const vec counts = V(mullo_epi32)(windows.count, both_words);
-        list_pairs(table + 1, limbs, shape.pairs, axis.low, at, taps, counts);
-        if (axis.high) list_pairs(table + 2, limbs, shape.pairs, axis.high, at, taps, counts);
+        list_pairs(table + 1, limbs, shape.pairs, axis.low, at, taps, counts, false);
+        if (axis.high) list_pairs(table + 2, limbs, shape.pairs, axis.high, at, taps, counts, true);
     }
 }
