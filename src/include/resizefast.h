@@ -93,7 +93,8 @@ enum {
     RF_RAN_PREMULTIPLY = 0x1000,
     RF_RAN_UNPREMULTIPLY = 0x2000,
     RF_RAN_CONVERT = 0x4000,
-    RF_RAN_DIRECT = 0x8000 /* an x86 horizontal pass that transposes nothing */
+    RF_RAN_DIRECT = 0x8000,      /* an x86 horizontal pass that transposes nothing */
+    RF_RAN_INTERPOLATE = 0x10000 /* AVX2's two passes in int16 */
 };
 
 /* Takes an rf_resize_request and allocates nothing. Returns its report or, if the scratch is too

@@ -9,7 +9,8 @@
 _Static_assert(sizeof(rf_axis) >= RF_AXIS_MARGIN, "an axis is the margin before its arrays");
 
 static const int16_t identity_weights[] = {0, 1 << 14, 0, 0};
-const rf_axis rf_identity = {.taps = 1, .shift = 14, .stride = 0, .low = identity_weights + 1, .largest = 1 << 14};
+const rf_axis rf_identity = {
+    .taps = 1, .shift = 14, .stride = 0, .low = identity_weights + 1, .largest = 1 << 14, .interpolates = true};
 
 typedef struct {
     rf_rule rule;
@@ -97,7 +98,7 @@ static void round_weights(const draft *d, rf_axis *axis, int32_t *restrict fixed
                           int32_t *restrict end, int32_t *restrict sum) {
     const int size = d->size, room = d->room;
     const double one = 1 << axis->shift, *restrict weights = d->weights;
-    int32_t signs = 0, largest_sum = 0;
+    int32_t signs = 0, largest_sum = 0, misses = 0;
     for (size_t i = 0; i < (size_t)size * room; i++) fixed[i] = (int32_t)(weights[i] * one + copysign(0.5, weights[i]));
     for (int i = 0; i < size; i++) start[i] = end[i] = sum[i] = 0;
     for (int j = 0; j < room; j++, fixed += size) {
@@ -108,7 +109,8 @@ static void round_weights(const draft *d, rf_axis *axis, int32_t *restrict fixed
             signs |= fixed[i];
         }
     }
-    for (int i = 0; i < size; i++) largest_sum = RF_MAX(largest_sum, sum[i]);
+    for (int i = 0; i < size; i++) largest_sum = RF_MAX(largest_sum, sum[i]), misses |= sum[i] - (1 << axis->shift);
+    axis->interpolates = signs >= 0 && !misses; /* if its windows turn out short */
     axis->largest = (int32_t)(d->largest * one + 0.5);
     axis->clips = signs < 0 || (255 * (int64_t)largest_sum + (1 << (axis->shift - 1))) >> axis->shift > 255;
 }
@@ -153,6 +155,7 @@ static rf_axis *weighted_axis(const geometry *g) {
     memset(fixed + weights, 0, size * sizeof *fixed); /* it held the sums; now it is every tap outside the draft */
     made.taps = order_windows(&d, g->source, start, count);
     made.stride = made.taps + 2;
+    made.interpolates &= made.stride == RF_TWO_TAP_STRIDE;
     const bool wide = made.largest > INT16_MAX; /* no filter's negative lobe is as large as its peak */
     const size_t limbs = size * made.stride + 2, window_bytes = 2 * size * sizeof(int32_t);
     made.bytes = sizeof made + window_bytes + (wide ? 2 : 1) * limbs * sizeof(int16_t) + RF_AXIS_MARGIN;

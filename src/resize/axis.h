@@ -6,6 +6,7 @@
 
 enum {
     RF_WIDE_SHIFT = 22, /* the largest shift, and that of every axis with a high limb */
+    RF_TWO_TAP_STRIDE = 4,
     RF_AXIS_MARGIN = 32 /* bytes that may be read on both sides of the arrays, unless it is the identity or picks */
 };
 
@@ -21,8 +22,9 @@ struct rf_axis {
     const int32_t *start, *count; /* NULL for the identity; picking rules have only `start` */
     const int16_t *low, *high;
     size_t bytes;
-    int32_t largest; /* no weight is above it */
-    bool clips;      /* whether a result can leave 0..255 before it is clipped */
+    int32_t largest;   /* no weight is above it */
+    bool interpolates; /* the identity, or two taps at the longest, whose weights are positive and sum to one */
+    bool clips;        /* whether a result can leave 0..255 before it is clipped */
 };
 
 /* Leaves every pixel where it is, for any length. */

@@ -64,23 +64,28 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .origin = feed->left,
         .readable = feed->readable,
         .plane_values = planes > 1 ? plane_values : 0,
-        .strip_rows = kernels->strip_rows,
-        .run = kernels->across,
         .streams = !feed->slot_bytes && tile->source.height * tile->source.width * tile->source.channels > CACHED_BYTES,
+        .down_axis = down,
+        .spread = tile->target.padded,
+        .strip_rows = kernels->strip_rows,
+        .group_rows = kernels->group_rows,
+        .run = kernels->across,
+        .down = kernels->down,
     };
     if (kernels->plan_across) kernels->plan_across(&job, &tile->arena);
 
     /* The ring's pointers are listed twice over, so that any run of them is contiguous. */
-    const int pairing = kernels->group_rows - 1, strip_groups = job.strip_rows >> pairing;
+    const int pairing = job.group_rows - 1, strip_groups = job.strip_rows >> pairing;
     const int ring_size = ((down->taps + 2 * pairing) >> pairing) + strip_groups - 1;
     const size_t pitch = (size_t)planes * plane_values * kernels->value_bytes;
     uint8_t **ring = rf_take(&tile->arena, 2 * (size_t)ring_size * sizeof *ring);
     uint8_t *groups = rf_take(&tile->arena, ring_size * pitch + RF_GROUP_OVERREAD);
     if (rf_arena_full(&tile->arena)) return;
     for (int i = 0; i < ring_size; i++) ring[i] = ring[ring_size + i] = groups + i * pitch;
-    tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN | (job.run != kernels->across ? RF_RAN_DIRECT : 0);
+    tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN | (job.run != kernels->across ? RF_RAN_DIRECT : 0) |
+                 (job.down != kernels->down ? RF_RAN_INTERPOLATE : 0);
 
-    const row_track track = track_rows(down, tile->top, height, kernels->group_rows);
+    const row_track track = track_rows(down, tile->top, height, job.group_rows);
     rf_down pass = {
         .axis = down,
         .y = tile->top,
@@ -92,7 +97,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .planes = planes,
         .values = (size_t)values,
         .plane_values = (size_t)plane_values,
-        .spread = tile->target.padded,
+        .spread = job.spread,
     };
     const int end = tile->top + height;
     for (int position = 0, next = 0; pass.y < end; position += job.strip_rows) {
@@ -103,7 +108,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         /* The writer's buffer holds one row; the target itself can take them all. */
         for (int y = pass.y; y < end; y++) {
             pass.end = writer->stages ? y + 1 : end;
-            kernels->down(&pass);
+            job.down(&pass);
             if (!writer->stages || pass.y == y) break;
             rf_end_row(writer, y - tile->top);
         }

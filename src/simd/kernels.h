@@ -29,6 +29,7 @@ static inline ptrdiff_t rf_plane_offset(const rf_layout *layout, int plane) {
 }
 
 typedef struct rf_across rf_across;
+typedef struct rf_down rf_down;
 
 /* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then the first of the
  * next strip, which is worth a prefetch; `groups` holds enough for a whole strip. */
@@ -47,14 +48,31 @@ struct rf_across {
     int origin;         /* the source pixel that row pointers point at */
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
-    bool streams;         /* the rows come from an image too large for the nearer caches */
-    int strip_rows;       /* the set's, unless its plan asks for fewer */
-    rf_strip_kernel *run; /* the set's `across`, unless its plan names another */
-    void *plan;           /* the set's own */
+    bool streams;             /* the rows come from an image too large for the nearer caches */
+    const rf_axis *down_axis; /* with `spread`, what the vertical pass will be given */
+    bool spread;
+    /* These begin as the set's. Its plan may name others, and fewer rows. */
+    int strip_rows, group_rows;
+    rf_strip_kernel *run;
+    void (*down)(rf_down *job);
+    void *plan;
 };
 
+/* Whether each channel of the result is made on its own. */
+static inline bool rf_by_planes(const rf_across *job) {
+    return job->plane_values || job->source.channels == 1;
+}
+
+/* Bytes that may be read from where any plane of the result begins its source. */
+static inline int rf_readable_by_planes(const rf_across *job) {
+    ptrdiff_t last = 0;
+    for (int c = 0; job->source.step > 1 && rf_by_planes(job) && c < job->source.channels; c++)
+        last = RF_MAX(last, job->source.offset[c]);
+    return (int)(job->readable - last);
+}
+
 /* The vertical pass over groups, for outputs [y, end) of an axis, as far as their rows are ready. */
-typedef struct {
+struct rf_down {
     const rf_axis *axis;
     int y, end;
     /* groups[0] begins with row 0, and `ready` rows are there. Window y begins at row
@@ -65,7 +83,7 @@ typedef struct {
     int top, planes;
     size_t values, plane_values; /* in each plane; RF_GROUP_OVERREAD bytes past them may be read */
     bool spread;                 /* a zero byte follows every third result */
-} rf_down;
+};
 
 typedef struct {
     uint8_t *to;

@@ -66,14 +66,18 @@ static void draw_shape(resize_case *r, int number) {
         draw_lengths(down, 20, 20);
         across->size = check_between(1, 20);
         across->source = check_between(7 * across->size, 30 * across->size);
+    } else if (number % 10 == 6) { /* two taps on both axes */
+        set_lengths(down, 1, 20, 1, 60);
+        set_lengths(across, 2, 90, 6, 120);
     } else {
         draw_lengths(down, 50, 40);
         draw_lengths(across, 140, 100);
     }
 }
 
-static void draw_axis(axis *a, bool picks, bool may_skip) {
+static void draw_axis(axis *a, bool picks, bool may_skip, bool linear) {
     a->rule = picks ? check_between(RF_PICK_RUNNING_SUM, RF_PICK_CENTRE_DOUBLE) : check_between(RF_BOX, RF_FOUR_POINT);
+    if (linear && !picks) a->rule = check_one_in(2) ? RF_TRIANGLE : RF_TWO_POINT;
     a->options = check_between(0, RF_WEIGHTS_22_BIT | RF_FUSED_CENTRES);
     a->extent = a->source;
     if ((a->rule < RF_TWO_POINT || a->rule == RF_PICK_RUNNING_SUM) && check_one_in(5)) {
@@ -103,8 +107,8 @@ static void draw_case(resize_case *r, int number) {
     r->converts = r->item == 1 && check_one_in(4);
     if (r->converts) conversion_draw(&r->floats, r->channels);
     draw_shape(r, number);
-    draw_axis(&r->down, picks, !rare);
-    draw_axis(&r->across, picks, !rare);
+    draw_axis(&r->down, picks, !rare, number % 10 == 6);
+    draw_axis(&r->across, picks, !rare, number % 10 == 6);
 }
 
 static rf_resize_request request_for(const resize_case *r, rf_isa isa, const image *source, const image *target) {
@@ -183,7 +187,7 @@ int main(void) {
         rf_axis_free(r.down.plan);
         rf_axis_free(r.across.plan);
     }
-    check_set_ran(RF_AVX2, RF_RAN_DIRECT);
+    check_set_ran(RF_AVX2, RF_RAN_DIRECT | RF_RAN_INTERPOLATE);
 #if RF_HAS_X86
     if (rf_cpu_has_vbmi()) check_set_ran(RF_AVX512, RF_RAN_DIRECT);
 #endif

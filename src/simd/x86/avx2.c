@@ -1,5 +1,6 @@
-#include "../cpu.h"
 #include "avx2.h"
+
+#include "../cpu.h"
 
 #if RF_HAS_X86
 #include "vec_avx2.h"
@@ -7,7 +8,8 @@
 #include "set.h"
 
 static void plan_across(rf_across *job, rf_arena *arena) {
-    if (!rf_plan_sweep(job, arena) && !rf_plan_direct(job, arena)) plan_pairs(job, arena);
+    if (!rf_plan_interpolation(job, arena) && !rf_plan_sweep(job, arena) && !rf_plan_direct(job, arena))
+        plan_pairs(job, arena);
 }
 
 const rf_kernels rf_kernels_avx2 = X86_KERNELS(RF_AVX2, plan_across);

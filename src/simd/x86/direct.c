@@ -69,7 +69,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     const int lines = shape.loads == ONE_BLOCK ? 2 : shape.pairs + 1; /* about what a step takes from the strip */
     const direct_plan *plan = job->plan;
     const row_pairing pairing = pairing_for(job->axis->shift);
-    const bool by_planes = channels_in_a_step(job) == 1;
+    const bool by_planes = rf_by_planes(job);
     direct_step step = {.pair_bytes = shape.loads == HALVES ? 8 : 2 * job->source.step};
     const vec next_pair = V(set1_epi8)((char)step.pair_bytes);
     const ptrdiff_t steps = plan->steps;

@@ -46,14 +46,6 @@ static inline int channels_in_a_step(const rf_across *job) {
     return job->plane_values ? 1 : job->source.channels;
 }
 
-/* Bytes that may be read from where any plane of the result begins its source. */
-static inline int readable_by_planes(const rf_across *job) {
-    ptrdiff_t last = 0;
-    for (int c = 0; job->source.step > 1 && channels_in_a_step(job) == 1 && c < job->source.channels; c++)
-        last = RF_MAX(last, job->source.offset[c]);
-    return (int)(job->readable - last);
-}
-
 static inline int bytes_under(direct_shape shape, int step) {
     return RF_BLOCK + 2 * (shape.pairs - shape.per_load) * step;
 }
@@ -129,7 +121,7 @@ static inline int columns_cost(const rf_across *job) {
 /* NULL if columns are the better way. */
 static TARGET const direct_kernel *choose_direct(const rf_across *job, int steps, const direct_kernel *kernels,
                                                  int count) {
-    const int step = job->source.step, taps = job->axis->taps, readable = readable_by_planes(job);
+    const int step = job->source.step, taps = job->axis->taps, readable = rf_readable_by_planes(job);
     if (!job->axis->start || taps > 2 * MOST_DIRECT_PAIRS || (step == 1 && channels_in_a_step(job) > 1)) return NULL;
     int extents[2], least = columns_cost(job);
     measure_steps(job, steps, extents);
@@ -173,7 +165,7 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
     job.axis = &axis;
     const direct_shape shape = plan->shape;
     const int step = job.source.step, limbs = axis.high ? 2 : 1;
-    const vec last_from = V(set1_epi32)(readable_by_planes(&job) - bytes_under(shape, step));
+    const vec last_from = V(set1_epi32)(rf_readable_by_planes(&job) - bytes_under(shape, step));
     const vec slack = V(set1_epi32)(RF_BLOCK - 2 * shape.per_load * step), both_words = V(set1_epi32)(0x10001);
     const vec inverse = V(set1_epi32)(RF_DIVIDE_UP(1 << 14, step));
     value_walk walk = begin_walk(&job);

@@ -1,30 +1,7 @@
-/* The vertical pass for outputs that lie between the same two rows, as in bilinear enlargement. Where
- * two weights sum to one, a result is  a + round((b - a) * wb),  which needs only int16, and the
- * outputs share a and b - a. */
+/* The vertical pass for outputs that lie between the same two rows, as in bilinear enlargement. */
 #include "down_store.h"
+#include "rise.h"
 #include "sums.h"
-
-enum { MOST_ROWS_BETWEEN = 4 };
-
-/* How many outputs from y on lie between the rows that y does. */
-INLINE int count_between(const rf_down *job, int y) {
-    const rf_axis *axis = job->axis;
-    int count = 0;
-    for (; count < MOST_ROWS_BETWEEN && y + count < job->end; count++) {
-        const rf_window window = rf_window_of(axis, y + count, 0);
-        if (window.taps != 2 || axis->start[y + count] != axis->start[y]) break;
-        const int32_t first = rf_weight(&window, 0), second = rf_weight(&window, 1);
-        if ((first | second) < 0 || first + second != 1 << axis->shift) break;
-    }
-    return count;
-}
-
-/* With one limb, both factors are negated, as only -1 fits an int16 with 15 bits of fraction. */
-INLINE vec scale_rise(vec rise, vec low, vec high, bool wide) {
-    if (!wide) return V(mulhrs_epi16)(rise, low);
-    const vec sum = V(add_epi16)(V(mulhi_epi16)(rise, low), V(mullo_epi16)(rise, high));
-    return V(mulhrs_epi16)(sum, V(set1_epi16)(1 << (31 - RF_WIDE_SHIFT)));
-}
 
 /* Where the window `wraps` from one group to the next, a is its second row and b its first. */
 INLINE void interpolate_rows(const rf_down *job, const uint8_t *const *groups, int y, int count, size_t bytes,
@@ -35,7 +12,7 @@ INLINE void interpolate_rows(const rf_down *job, const uint8_t *const *groups, i
     RF_UNROLLED_FOR (int r = 0; r < count; r++) {
         const rf_window window = rf_window_of(job->axis, y + r, wraps);
         to[r] = rf_row(&job->target, y + r - job->top);
-        low[r] = V(set1_epi16)(wide ? window.low[1] : (short)-(window.low[1] << (15 - window.shift)));
+        low[r] = V(set1_epi16)(rise_factor(window.low[1], window.shift, wide));
         high[r] = wide ? V(set1_epi16)(window.high[1]) : low[r];
     }
     for (int p = 0; p < (spread ? 1 : job->planes); p++) {
@@ -49,11 +26,11 @@ INLINE void interpolate_rows(const rf_down *job, const uint8_t *const *groups, i
                     wraps ? V(packus_epi16)(v_blend_words(last[0], first[0]), v_blend_words(last[1], first[1]))
                           : V(packus_epi16)(first[0], first[1]);
                 a[i] = V_BITS (and)(both, V(set1_epi16)(255));
-                rise[i] = V(maddubs_epi16)(both, V(set1_epi16)(wide ? 0x01ff : (short)0xff01));
+                rise[i] = rise_of_bytes(both, wide);
             }
             RF_UNROLLED_FOR (int r = 0; r < count; r++) {
                 RF_UNROLLED_FOR (int i = 0; i < vectors / 2; i++)
-                    words[i] = V(add_epi16)(a[i], scale_rise(rise[i], low[r], high[r], wide));
+                    words[i] = add_rise(a[i], rise[i], low[r], high[r], wide);
                 store_block(to[r] + at, left, words, vectors);
             }
         }
@@ -63,7 +40,7 @@ INLINE void interpolate_rows(const rf_down *job, const uint8_t *const *groups, i
 /* Makes `row`, which the job has just passed, and its like after it; or nothing, if it has none. */
 INLINE bool down_between(rf_down *job, const rf_down_row *row, size_t bytes, bool wide, bool spread) {
     const int y = job->y - 1;
-    if (job->axis->taps != 2 || job->y == job->end || job->axis->start[y] != job->axis->start[y + 1]) return false;
+    if (!job->axis->interpolates || rf_count(job->axis, y) != 2) return false;
     const int count = count_between(job, y);
     if (count < 2) return false;
 #define INTERPOLATE(count)                                                               \

@@ -1,0 +1,125 @@
+/* Both passes of AVX2 where both axes interpolate, as in bilinear enlargement. Nothing is wider than
+ * int16, so a vector holds 16 values, and a group is one row.
+ *
+ * A "block" is two vectors, which pack into 32 bytes of a target's row. Its lanes hold values
+ * 0-7, 16-23, 8-15 and 24-31, so no permute follows. The last block overlaps the one before. */
+#include "../cpu.h"
+#include "avx2.h"
+
+#if RF_HAS_X86
+#include "vec_avx2.h"
+/* The layer comes first. */
+#include "interpolate_plan.h"
+#include "sums.h"
+
+enum { ROWS = 4 }; /* in a strip: their pointers and their groups' stay in registers */
+
+INLINE vec interpolate_bytes(vec both, vec factor, vec high_limbs, bool wide) {
+    const vec rise = rise_of_bytes(both, wide);
+    if (!wide) return add_rise(V_BITS(and)(both, V(set1_epi16)(255)), rise, factor, factor, false);
+    return round_wide(V(add_epi16)(V(mulhi_epi16)(rise, factor), V(maddubs_epi16)(both, high_limbs)));
+}
+
+INLINE void interpolate_plane(const interpolation_plan *plan, const uint8_t *const *strip, ptrdiff_t plane,
+                              uint8_t *const *ring, ptrdiff_t to, uintptr_t ahead, bool wide) {
+    const uint8_t *rows[ROWS];
+    uint8_t *groups[ROWS];
+    RF_UNROLLED_FOR (int r = 0; r < ROWS; r++) {
+        rows[r] = strip[r] + plane;
+        groups[r] = ring[r] + to;
+        UNINDEXED(rows[r]);
+        UNINDEXED(groups[r]);
+    }
+    const vec *table = plan->tables;
+    const int32_t *at = plan->from[0];
+    for (ptrdiff_t i = 0, end = plan->vectors * (ptrdiff_t)VEC_BYTES; i < end; i += 2 * VEC_BYTES) {
+        if (ahead) prefetch_lines(ahead + (uintptr_t)at[0] * ROWS, ROWS / 2);
+        RF_UNROLLED_FOR (int j = 0; j < 2; j++, at += LANES, table += 2 + wide) {
+            const ptrdiff_t first = at[0], second = at[1];
+            const vec mask = table[0], factor = table[1], high = table[1 + wide];
+            RF_UNROLLED_FOR (int r = 0; r < ROWS; r++) {
+                const vec both = V(shuffle_epi8)(v_load_two_blocks(rows[r] + first, rows[r] + second), mask);
+                v_store(groups[r] + i + j * VEC_BYTES, interpolate_bytes(both, factor, high, wide));
+            }
+        }
+    }
+}
+
+INLINE void interpolate_across(const rf_across *job, const uint8_t *const *strip, uint8_t *const *groups, bool wide) {
+    for (int p = 0; p < (rf_by_planes(job) ? job->source.channels : 1); p++) {
+        const ptrdiff_t plane = rf_by_planes(job) ? job->source.offset[p] : 0;
+        interpolate_plane(job->plan, strip, plane, groups, 4 * (ptrdiff_t)p * job->plane_values,
+                          job->streams ? (uintptr_t)strip[ROWS] + (uintptr_t)plane : 0, wide);
+    }
+}
+
+static TARGET void across(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
+    job->axis->high ? interpolate_across(job, rows, groups, true) : interpolate_across(job, rows, groups, false);
+}
+
+typedef struct {
+    uint8_t *to;
+    vec factor, high;
+} row_between;
+
+INLINE void interpolate_block(const row_between *rows, int count, ptrdiff_t at, const uint8_t *above,
+                              const uint8_t *below, bool wide) {
+    vec a[2], rise[2], words[2];
+    RF_UNROLLED_FOR (int i = 0; i < 2; i++) {
+        const vec b = v_load(below + i * VEC_BYTES);
+        a[i] = v_settled(v_load(above + i * VEC_BYTES));
+        rise[i] = wide ? V(sub_epi16)(b, a[i]) : V(sub_epi16)(a[i], b);
+    }
+    RF_UNROLLED_FOR (int r = 0; r < count; r++) {
+        RF_UNROLLED_FOR (int i = 0; i < 2; i++) words[i] = add_rise(a[i], rise[i], rows[r].factor, rows[r].high, wide);
+        v_store(rows[r].to + at, V(packus_epi16)(words[0], words[1]));
+    }
+}
+
+INLINE void interpolate_rows(const rf_down *job, const rf_down_row *first, int y, int count, bool wide) {
+    const ptrdiff_t last = (ptrdiff_t)(job->spread ? job->values / 3 * 4 : job->values) - VEC_BYTES;
+    const uint8_t *above = first->groups[0], *below = first->groups[first->window.taps - 1];
+    row_between rows[MOST_ROWS_BETWEEN];
+    RF_UNROLLED_FOR (int r = 0; r < count; r++) {
+        const rf_window window = rf_window_of(job->axis, y + r, 0);
+        rows[r] = (row_between){rf_row(&job->target, y + r - job->top),
+                                V(set1_epi16)(rise_factor(window.low[1], window.shift, wide)),
+                                V(set1_epi16)(wide ? window.high[1] : 0)};
+    }
+    for (int p = 0; p < job->planes; p++, above += 4 * job->plane_values, below += 4 * job->plane_values) {
+        ptrdiff_t at = 0;
+        for (; at < last; at += VEC_BYTES) interpolate_block(rows, count, at, above + 2 * at, below + 2 * at, wide);
+        interpolate_block(rows, count, last, above + 2 * at, below + 2 * at, wide);
+        RF_UNROLLED_FOR (int r = 0; r < count; r++) rows[r].to += job->target.channel_stride;
+    }
+}
+
+INLINE void interpolate_down(rf_down *shared, bool wide) {
+    /* Copies, which no store to the target can alias. */
+    const rf_axis axis = *shared->axis;
+    rf_down job = *shared;
+    job.axis = &axis;
+    for (rf_down_row row; rf_next_row(&job, 1, &row);) {
+        const int y = job.y - 1, count = row.window.taps == 2 ? count_between(&job, y) : 1;
+#define INTERPOLATE(count) interpolate_rows(&job, &row, y, count, wide)
+        count == 1 ? INTERPOLATE(1) : count == 2 ? INTERPOLATE(2) : count == 3 ? INTERPOLATE(3) : INTERPOLATE(4);
+#undef INTERPOLATE
+        job.y = y + count;
+    }
+    shared->y = job.y;
+}
+
+static TARGET void down(rf_down *job) {
+    job->axis->high ? interpolate_down(job, true) : interpolate_down(job, false);
+}
+
+TARGET bool rf_plan_interpolation(rf_across *job, rf_arena *arena) {
+    if (!can_interpolate(job)) return false;
+    job->run = across;
+    job->down = down;
+    job->group_rows = 1;
+    job->strip_rows = ROWS;
+    plan_interpolation(job, arena);
+    return true;
+}
+#endif
