@@ -37,7 +37,7 @@ INLINE void add_group(two_sums *sums, const vec *group, int vectors, limb_pairs 
                       bool first) {
     vec pixels[2];
     RF_UNROLLED_FOR (int i = 0; i < vectors; i++) {
-        pixels[i] = round->wide ? v_settled(group[i]) : group[i];
+        pixels[i] = round->wide ? v_settled(v_load(group + i)) : v_load(group + i);
         sums->lower[i] =
             first ? first_product(pixels[i], limbs.low, round) : v_multiply_add(sums->lower[i], pixels[i], limbs.low);
         if (round->wide && !takes_bytes(round))
@@ -65,24 +65,27 @@ INLINE vec sum_short(const vec *const *from, int at, int count, const limb_pairs
     if (round->wide && !takes_bytes(round)) {
         vec sums[2];
         RF_UNROLLED_FOR (int i = 0; i < count; i++) {
-            vec sum = first_product(from[0][at + i], limbs[0].low, round);
-            RF_UNROLLED_FOR (int k = 1; k < pairs; k++) sum = v_multiply_add(sum, from[k][at + i], limbs[k].low);
+            vec sum = first_product(v_load(from[0] + at + i), limbs[0].low, round);
+            RF_UNROLLED_FOR (int k = 1; k < pairs; k++)
+                sum = v_multiply_add(sum, v_load(from[k] + at + i), limbs[k].low);
             sums[i] = drop_fraction(sum, round);
             RF_UNROLLED_FOR (int k = 0; k < pairs; k++)
-                sums[i] = v_multiply_add(sums[i], from[k][at + i], limbs[k].high);
+                sums[i] = v_multiply_add(sums[i], v_load(from[k] + at + i), limbs[k].high);
         }
         return narrow(sums[0], sums[count - 1], round);
     }
     two_sums sums = {0};
     vec ends[2];
     RF_UNROLLED_FOR (int i = 0; i < count; i++)
-        ends[i] = wraps ? v_blend_words(from[pairs][at + i], from[0][at + i]) : from[0][at + i];
+        ends[i] =
+            wraps ? v_blend_words(v_load(from[pairs] + at + i), v_load(from[0] + at + i)) : v_load(from[0] + at + i);
     RF_UNROLLED_FOR (int k = 0; k < pairs; k++) add_group(&sums, k ? from[k] + at : ends, count, limbs[k], round, !k);
     return narrow_two(&sums, count, round);
 }
 
 /* A short window: its weights and pointers stay in registers. If it `wraps`, it uses only half of
- * its first and its last group, and those halves make one pair. That pays with bytes. */
+ * its first and its last group, and those halves make one pair. That pays with bytes.
+ * The row has a whole block, and its last block overlaps the one before. */
 INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, int pairs,
                        bool wraps, bool spread) {
     const int vectors = block_vectors(round, spread), groups = pairs + wraps;
@@ -96,19 +99,23 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
         RF_UNROLLED_FOR (int k = 0; k < groups; k++)
             from[k] = (const vec *)(row->groups[k] + 4 * p * job->plane_values);
         uint8_t *to = row->to + p * job->target.channel_stride;
-        for (ptrdiff_t left = (ptrdiff_t)bytes;; left -= stored_bytes(vectors), to += stored_bytes(vectors)) {
+        const uint8_t *const last = to + bytes - stored_bytes(vectors);
+        for (;;) {
             vec words[MOST_BLOCK_VECTORS / 2];
             RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
                 words[i / 2] = sum_short(from, i, RF_MIN(vectors - i, 2), limbs, pairs, wraps, round);
-            if (left <= stored_bytes(vectors)) {
-                store_block(to, left, words, vectors);
-                break;
-            }
             store_block(to, stored_bytes(vectors), words, vectors);
+            to += stored_bytes(vectors);
             RF_UNROLLED_FOR (int k = 0; k < groups; k++) {
                 from[k] += vectors;
                 UNINDEXED(from[k]);
             }
+            if (__builtin_expect(to <= last, 1)) continue;
+            const ptrdiff_t excess = to - last;
+            if (excess == stored_bytes(vectors)) break;
+            to -= excess;
+            RF_UNROLLED_FOR (int k = 0; k < groups; k++)
+                from[k] = (const vec *)((const uint8_t *)from[k] - excess * (spread ? 3 : 4));
         }
     }
 }
@@ -151,7 +158,9 @@ INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
         const int pairs = (row.window.taps + 1) >> 1;
         const bool wraps = takes_bytes(&round) && row.lead & row.window.taps;
         if (down_between(&job, &row, bytes, wide, spread)) continue;
-        if (pairs == 2)
+        if ((ptrdiff_t)bytes < stored_bytes(block_vectors(&round, spread)))
+            down_long(&job, &row, bytes, &round, (size_t)pairs, spread);
+        else if (pairs == 2)
             down_short(&job, &row, bytes, &round, 2, false, spread);
         else if (pairs == 3 && wraps)
             down_short(&job, &row, bytes, &round, 2, true, spread);
