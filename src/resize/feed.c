@@ -25,6 +25,8 @@ void rf_feed_init(rf_feed *feed, rf_tile *tile, const rf_axis *down) {
     rf_reader *reader = &feed->reader;
     rf_reader_init(reader, tile, feed->chunk, staged_rows);
     feed->layout = reader->layout;
+    feed->columns = tile->source;
+    feed->columns.origin += left * tile->source.pixel_stride + reader->lowest_channel;
     feed->readable = RF_MAX(staged_rows ? (ptrdiff_t)width * reader->layout.step : reader->bytes, RF_BLOCK);
     feed->slot_bytes = down ? rf_lay_out_slot(&feed->layout, feed->readable) : reader->slot_bytes;
     feed->slots = rf_take(&tile->arena, tile->kernels->strip_rows * feed->slot_bytes);
@@ -68,9 +70,7 @@ static void filter_staged(const rf_feed *feed, const int *wanted, int count, ptr
 
 void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, int strip, const uint8_t **rows) {
     if (!feed->slot_bytes) {
-        rf_view columns = feed->reader.tile->source;
-        columns.origin += feed->left * columns.pixel_stride + feed->reader.lowest_channel;
-        for (int i = 0; i <= strip; i++) rows[i] = rf_row(&columns, wanted[i]);
+        for (int i = 0; i <= strip; i++) rows[i] = rf_row(&feed->columns, wanted[i]);
         return;
     }
     for (int i = 0; i < strip; i++) rows[i] = feed->slots + i * feed->slot_bytes;

@@ -10,6 +10,7 @@ typedef struct {
     const rf_axis *down; /* NULL unless it runs first */
     rf_layout layout;    /* of the rows that come out */
     ptrdiff_t readable;
+    rf_view columns; /* the source, from the first byte that the tile needs */
     uint8_t *slots;
     size_t slot_bytes;
     /* Only for the vertical pass: */
@@ -22,6 +23,12 @@ void rf_feed_init(rf_feed *feed, rf_tile *tile, const rf_axis *down);
 
 /* `wanted` lists the `strip` rows of this strip, of which `count` matter, and then the first of the next. */
 void rf_feed_strip(const rf_feed *feed, const int *wanted, int count, int strip, const uint8_t **rows);
+
+/* The same for rows that follow each other, and need no slot. */
+static inline void rf_feed_in_order(const rf_feed *feed, int first, int count, const uint8_t **rows) {
+    const rf_view columns = feed->columns;
+    for (int i = 0; i < count; i++) rows[i] = rf_row(&columns, first + i);
+}
 
 /* Row y of a vertical pass whose source is read in place, with its planes `plane_pitch` apart. */
 void rf_feed_row(const rf_feed *feed, int y, uint8_t *to, ptrdiff_t plane_pitch);

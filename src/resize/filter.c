@@ -1,54 +1,37 @@
 /* The two passes of a tile:  feed -> across -> ring of row groups -> down -> writer.
  * A pass that is skipped, or that the feed has done, is the identity, so there is one way through. */
 #include "feed.h"
+#include "track.h"
 #include "writer.h"
 
-enum { CACHED_BYTES = 768 << 10 };
+enum { CACHED_BYTES = 768 << 10, MOST_LISTED_OUTPUTS = 32 };
 
-/* Numbers the rows that the vertical pass needs. Where its windows leave gaps, each window gets
- * `span` positions of its own, and the rows in between are never read. */
-typedef struct {
-    const rf_axis *axis;
-    int top, height;
-    int span, origin;
-    int positions, first_row, last_row;
-} row_track;
-
-static row_track track_rows(const rf_axis *axis, int top, int height, int group_rows) {
-    row_track track = {axis, top, height, .first_row = rf_start(axis, top),
-                       .last_row = rf_end(axis, top + height - 1) - 1};
-    int span = RF_ROUND_UP(axis->taps, group_rows);
-    track.origin = group_rows > 1 && axis->start ? rf_pair_origin(axis, top, height) : track.first_row;
-    track.positions = track.last_row + 1 - track.origin;
-    if ((int64_t)span * height < track.positions) {
-        track.span = span;
-        track.positions = span * height;
-    }
-    return track;
-}
-
-static inline void list_rows(const row_track *track, int position, int count, int *rows) {
-    const int first = track->first_row, last = track->last_row;
-    if (!track->span) {
-        for (int i = 0, row = track->origin + position; i < count; i++, row++) rows[i] = RF_CLAMP(row, first, last);
-        return;
-    }
-    for (int i = 0, y = position / track->span, tap = position % track->span; i < count; i++) {
-        rows[i] = y < track->height ? RF_MIN(rf_start(track->axis, track->top + y) + tap, last) : last;
-        if (++tap == track->span) y++, tap = 0;
-    }
-    /* A prefetch guesses at even spacing, and so would fetch many rows of wide gaps. */
-    if (rows[count - 1] - rows[0] > 2 * count) rows[count - 1] = rows[0];
-}
-
-static void run_strip(const rf_feed *feed, const rf_across *job, const row_track *track, int position,
-                      uint8_t *const *groups) {
-    const int count = RF_MIN(job->strip_rows, track->positions - position);
-    int wanted[RF_MOST_STRIP_ROWS + 1];
+static void run_strip(const rf_feed *feed, const rf_across *job, const rf_track *track, uint8_t *const *groups) {
     const uint8_t *rows[RF_MOST_STRIP_ROWS + 1];
-    list_rows(track, position, job->strip_rows + 1, wanted);
-    rf_feed_strip(feed, wanted, count, job->strip_rows, rows);
+    const int count = RF_MIN(job->strip_rows, track->positions - track->fed);
+    if (!feed->slot_bytes && rf_track_is_plain(track, job->strip_rows + 1)) {
+        rf_feed_in_order(feed, track->origin + track->fed, job->strip_rows + 1, rows);
+    } else {
+        int wanted[RF_MOST_STRIP_ROWS + 1];
+        rf_track_rows(track, job->strip_rows + 1, wanted);
+        rf_feed_strip(feed, wanted, count, job->strip_rows, rows);
+    }
     job->run(job, rows, count, groups);
+}
+
+/* Makes every output whose rows are in the ring. */
+static void run_down(const rf_across *job, rf_track *track, const uint8_t *const *ring, int ring_rows,
+                     const rf_writer *writer, const rf_view *target) {
+    rf_down_row rows[MOST_LISTED_OUTPUTS];
+    for (int count = MOST_LISTED_OUTPUTS; count == MOST_LISTED_OUTPUTS;) {
+        const int first = track->made;
+        count = rf_track_outputs(track, ring, ring_rows, target, rows, MOST_LISTED_OUTPUTS);
+        if (count && !writer->stages) job->down(job->then, rows, count);
+        for (int i = 0; writer->stages && i < count; i++) { /* its buffer holds one row */
+            job->down(job->then, rows + i, 1);
+            rf_end_row(writer, first + i);
+        }
+    }
 }
 
 static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer *writer) {
@@ -56,6 +39,9 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     const rf_axis *down = feed->down ? &rf_identity : tile->down;
     const int width = (int)tile->target.width, height = (int)tile->target.height, planes = writer->planes;
     const int values = width * (int)tile->target.channels / planes, plane_values = RF_ROUND_UP(values, 16);
+    const rf_view target = rf_writer_rows(writer);
+    const rf_down pass = {
+        down, planes, target.channel_stride, (size_t)values, (size_t)plane_values, tile->target.padded};
     rf_across job = {
         .axis = tile->across,
         .first = tile->left,
@@ -65,8 +51,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .readable = feed->readable,
         .plane_values = planes > 1 ? plane_values : 0,
         .streams = !feed->slot_bytes && tile->source.height * tile->source.width * tile->source.channels > CACHED_BYTES,
-        .down_axis = down,
-        .spread = tile->target.padded,
+        .then = &pass,
         .strip_rows = kernels->strip_rows,
         .group_rows = kernels->group_rows,
         .run = kernels->across,
@@ -85,33 +70,12 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN | (job.run != kernels->across ? RF_RAN_DIRECT : 0) |
                  (job.down != kernels->down ? RF_RAN_INTERPOLATE : 0);
 
-    const row_track track = track_rows(down, tile->top, height, job.group_rows);
-    rf_down pass = {
-        .axis = down,
-        .y = tile->top,
-        .ready = ring_size << pairing,
-        .span = track.span,
-        .origin = (track.span ? tile->top * track.span : track.origin) - (ring_size << pairing),
-        .target = rf_writer_rows(writer),
-        .top = tile->top,
-        .planes = planes,
-        .values = (size_t)values,
-        .plane_values = (size_t)plane_values,
-        .spread = job.spread,
-    };
-    const int end = tile->top + height;
-    for (int position = 0, next = 0; pass.y < end; position += job.strip_rows) {
-        run_strip(feed, &job, &track, position, ring + next);
+    rf_track track = rf_track_begin(down, tile->top, height, job.group_rows);
+    for (int next = 0; track.made < height;) {
+        run_strip(feed, &job, &track, ring + next);
+        track.fed += job.strip_rows;
         next += strip_groups - (next + strip_groups >= ring_size ? ring_size : 0);
-        pass.groups = (const uint8_t *const *)ring + next;
-        pass.origin += job.strip_rows;
-        /* The writer's buffer holds one row; the target itself can take them all. */
-        for (int y = pass.y; y < end; y++) {
-            pass.end = writer->stages ? y + 1 : end;
-            job.down(&pass);
-            if (!writer->stages || pass.y == y) break;
-            rf_end_row(writer, y - tile->top);
-        }
+        run_down(&job, &track, (const uint8_t *const *)ring + next, ring_size << pairing, writer, &target);
     }
 }
 

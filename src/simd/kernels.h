@@ -28,8 +28,34 @@ static inline ptrdiff_t rf_plane_offset(const rf_layout *layout, int plane) {
     return layout->step == 1 ? layout->offset[plane] : 0;
 }
 
+/* The vertical pass, over the groups that the horizontal one has written. */
+typedef struct {
+    const rf_axis *axis;
+    int planes;
+    ptrdiff_t plane_pitch;       /* in the target */
+    size_t values, plane_values; /* in each plane; RF_GROUP_OVERREAD bytes past them may be read */
+    bool spread;                 /* a zero byte follows every third result */
+} rf_down;
+
+/* One output. Its window begins with `lead` zero weights, for rows of its first group. */
+typedef struct {
+    uint8_t *to;
+    const uint8_t *const *groups;
+    const int16_t *low;
+    int taps, lead;
+} rf_down_row;
+
+typedef void rf_down_kernel(const rf_down *job, const rf_down_row *rows, int count);
+
+static inline rf_window rf_row_window(const rf_axis *axis, const rf_down_row *row, bool wide) {
+    return (rf_window){row->low, wide ? row->low + (axis->high - axis->low) : NULL, row->taps, axis->shift};
+}
+
+static inline size_t rf_plane_bytes(const rf_down *job) {
+    return job->spread ? job->values / 3 * 4 : job->values;
+}
+
 typedef struct rf_across rf_across;
-typedef struct rf_down rf_down;
 
 /* Filters the first `count` rows. `rows` holds `strip_rows` readable rows, then the first of the
  * next strip, which is worth a prefetch; `groups` holds enough for a whole strip. */
@@ -48,13 +74,12 @@ struct rf_across {
     int origin;         /* the source pixel that row pointers point at */
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
-    bool streams;             /* the rows come from an image too large for the nearer caches */
-    const rf_axis *down_axis; /* with `spread`, what the vertical pass will be given */
-    bool spread;
+    bool streams; /* the rows come from an image too large for the nearer caches */
+    const rf_down *then;
     /* These begin as the set's. Its plan may name others, and fewer rows. */
     int strip_rows, group_rows;
     rf_strip_kernel *run;
-    void (*down)(rf_down *job);
+    rf_down_kernel *down;
     void *plan;
 };
 
@@ -69,39 +94,6 @@ static inline int rf_readable_by_planes(const rf_across *job) {
     for (int c = 0; job->source.step > 1 && rf_by_planes(job) && c < job->source.channels; c++)
         last = RF_MAX(last, job->source.offset[c]);
     return (int)(job->readable - last);
-}
-
-/* The vertical pass over groups, for outputs [y, end) of an axis, as far as their rows are ready. */
-struct rf_down {
-    const rf_axis *axis;
-    int y, end;
-    /* groups[0] begins with row 0, and `ready` rows are there. Window y begins at row
-     * start[y] - origin or, with a span, at y * span - origin. */
-    const uint8_t *const *groups;
-    int ready, span, origin;
-    rf_view target; /* output y goes to its row y - top, and planes lie `channel_stride` apart */
-    int top, planes;
-    size_t values, plane_values; /* in each plane; RF_GROUP_OVERREAD bytes past them may be read */
-    bool spread;                 /* a zero byte follows every third result */
-};
-
-typedef struct {
-    uint8_t *to;
-    const uint8_t *const *groups;
-    rf_window window;
-    int lead; /* zero weights that the window begins with, for rows of its first group */
-} rf_down_row;
-
-/* Moves on to the next output, unless the job must stop there. */
-static inline bool rf_next_row(rf_down *job, int group_rows, rf_down_row *row) {
-    if (job->y == job->end) return false;
-    const unsigned first = (unsigned)((job->span ? job->y * job->span : rf_start(job->axis, job->y)) - job->origin);
-    if ((int)first + rf_count(job->axis, job->y) > job->ready) return false;
-    row->to = rf_row(&job->target, job->y - job->top);
-    row->groups = job->groups + first / (unsigned)group_rows;
-    row->lead = (int)(first % (unsigned)group_rows);
-    row->window = rf_window_of(job->axis, job->y++, row->lead);
-    return true;
 }
 
 /* Copies  to[k] = from[mask[k]]  for k < length. */
@@ -142,9 +134,7 @@ typedef struct {
     void (*plan_across)(rf_across *job, rf_arena *arena);
 
     rf_strip_kernel *across;
-
-    /* Advances the job's y. */
-    void (*down)(rf_down *job);
+    rf_down_kernel *down;
 
     /* Filters bytes [at, at + n) of plain rows. `rows` has one readable row more than the window. */
     void (*down_first)(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, const rf_window *window);

@@ -42,14 +42,15 @@ static void down_first(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, si
     }
 }
 
-static void down(rf_down *job) {
-    for (rf_down_row row; rf_next_row(job, 1, &row);) {
+static void down(const rf_down *job, const rf_down_row *rows, int count) {
+    for (const rf_down_row *row = rows; row < rows + count; row++) {
+        const rf_window window = rf_row_window(job->axis, row, job->axis->high);
         for (int p = 0; p < job->planes; p++)
-            down_first(row.to + p * job->target.channel_stride, row.groups, (ptrdiff_t)(p * job->plane_values),
-                       job->values, &row.window);
+            down_first(row->to + p * job->plane_pitch, row->groups, (ptrdiff_t)(p * job->plane_values), job->values,
+                       &window);
         for (size_t x = job->spread ? job->values / 3 : 0; x-- > 0;) {
-            uint8_t pixel[4] = {row.to[3 * x], row.to[3 * x + 1], row.to[3 * x + 2], 0};
-            memcpy(row.to + 4 * x, pixel, sizeof pixel);
+            uint8_t pixel[4] = {row->to[3 * x], row->to[3 * x + 1], row->to[3 * x + 2], 0};
+            memcpy(row->to + 4 * x, pixel, sizeof pixel);
         }
     }
 }

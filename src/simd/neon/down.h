@@ -27,29 +27,29 @@ INLINE void down_row(uint8_t *to, const uint8_t *const *groups, size_t at, size_
     }
 }
 
-INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
-    rf_down job = *shared; /* which no store to the target can change */
+INLINE void down_rows(const rf_down *shared, const rf_down_row *rows, int count, bool wide, bool spread) {
+    const rf_down job = *shared; /* which no store to the target can change */
     const size_t n = job.values;
-    for (rf_down_row row; rf_next_row(&job, 1, &row);) {
+    for (int i = 0; i < count; i++) {
+        const rf_down_row row = rows[i];
+        const rf_window window = rf_row_window(job.axis, &row, wide);
         for (int p = 0; p < job.planes; p++) {
-            uint8_t short_row[RUN / 3 * 4], *to = row.to + p * job.target.channel_stride;
-            down_row(n < RUN ? short_row : to, row.groups, p * job.plane_values, RF_MAX(n, RUN), row.window, wide,
-                     spread);
+            uint8_t short_row[RUN / 3 * 4], *to = row.to + p * job.plane_pitch;
+            down_row(n < RUN ? short_row : to, row.groups, p * job.plane_values, RF_MAX(n, RUN), window, wide, spread);
             if (n < RUN) memcpy(to, short_row, spread ? n / 3 * 4 : n);
         }
     }
-    shared->y = job.y;
 }
 
-static void down(rf_down *job) {
+static void down(const rf_down *job, const rf_down_row *rows, int count) {
     if (job->axis->high && job->spread)
-        down_rows(job, true, true);
+        down_rows(job, rows, count, true, true);
     else if (job->axis->high)
-        down_rows(job, true, false);
+        down_rows(job, rows, count, true, false);
     else if (job->spread)
-        down_rows(job, false, true);
+        down_rows(job, rows, count, false, true);
     else
-        down_rows(job, false, false);
+        down_rows(job, rows, count, false, false);
 }
 
 INLINE void down_first_row(uint8_t *to, const uint8_t *const *rows, ptrdiff_t at, size_t n, rf_window window,

@@ -90,15 +90,16 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
                        bool wraps, bool spread) {
     const int vectors = block_vectors(round, spread), groups = pairs + wraps;
     limb_pairs limbs[MOST_HELD_PAIRS + 1];
-    RF_UNROLLED_FOR (int k = 0; k < groups; k++) limbs[k] = limbs_of(&row->window, k, round);
+    const rf_window window = rf_row_window(job->axis, row, round->wide);
+    RF_UNROLLED_FOR (int k = 0; k < groups; k++) limbs[k] = limbs_of(&window, k, round);
     if (wraps)
         limbs[0] =
             (limb_pairs){V_BITS(or)(limbs[0].low, limbs[pairs].low), V_BITS(or)(limbs[0].high, limbs[pairs].high)};
-    for (int p = 0; p < (spread ? 1 : job->planes); p++) {
+    uint8_t *plane = row->to;
+    for (size_t left = (size_t)job->planes, at = 0;; at += 4 * job->plane_values, plane += job->plane_pitch) {
         const vec *from[MOST_HELD_PAIRS + 1];
-        RF_UNROLLED_FOR (int k = 0; k < groups; k++)
-            from[k] = (const vec *)(row->groups[k] + 4 * p * job->plane_values);
-        uint8_t *to = row->to + p * job->target.channel_stride;
+        RF_UNROLLED_FOR (int k = 0; k < groups; k++) from[k] = (const vec *)(row->groups[k] + at);
+        uint8_t *to = plane;
         const uint8_t *const last = to + bytes - stored_bytes(vectors);
         for (;;) {
             vec words[MOST_BLOCK_VECTORS / 2];
@@ -106,6 +107,7 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
                 words[i / 2] = sum_short(from, i, RF_MIN(vectors - i, 2), limbs, pairs, wraps, round);
             store_block(to, stored_bytes(vectors), words, vectors);
             to += stored_bytes(vectors);
+            UNINDEXED(to);
             RF_UNROLLED_FOR (int k = 0; k < groups; k++) {
                 from[k] += vectors;
                 UNINDEXED(from[k]);
@@ -117,13 +119,14 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
             RF_UNROLLED_FOR (int k = 0; k < groups; k++)
                 from[k] = (const vec *)((const uint8_t *)from[k] - excess * (spread ? 3 : 4));
         }
+        if (spread || !--left) return;
     }
 }
 
-INLINE void add_long_pair(two_sums *sums, const rf_down_row *row, size_t at, size_t k, int vectors,
-                          const rounding *round, bool first) {
-    const vec *group = (const vec *)(row->groups[k] + at);
-    const limb_pairs limbs = limbs_of(&row->window, k, round);
+INLINE void add_long_pair(two_sums *sums, const uint8_t *const *groups, const rf_window *window, size_t at, size_t k,
+                          int vectors, const rounding *round, bool first) {
+    const vec *group = (const vec *)(groups[k] + at);
+    const limb_pairs limbs = limbs_of(window, k, round);
     UNINDEXED(group);
     RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
         add_group(sums + i / 2, group + i, RF_MIN(vectors - i, 2), limbs, round, first);
@@ -132,14 +135,17 @@ INLINE void add_long_pair(two_sums *sums, const rf_down_row *row, size_t at, siz
 INLINE void down_long(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, size_t pairs,
                       bool spread) {
     const int vectors = block_vectors(round, spread);
+    const rf_window window = rf_row_window(job->axis, row, round->wide);
+    const uint8_t *const *groups = row->groups;
     for (int p = 0; p < (spread ? 1 : job->planes); p++) {
-        uint8_t *to = row->to + p * job->target.channel_stride;
+        uint8_t *to = row->to + p * job->plane_pitch;
         size_t at = 4 * p * job->plane_values;
         for (ptrdiff_t left = (ptrdiff_t)bytes; left > 0; left -= stored_bytes(vectors), at += vectors * sizeof(vec)) {
             vec words[MOST_BLOCK_VECTORS / 2];
             two_sums sums[MOST_BLOCK_VECTORS / 2] = {0};
-            add_long_pair(sums, row, at, 0, vectors, round, true);
-            for (size_t k = 1; k < pairs; k++) add_long_pair(sums, row, at, k, vectors, round, false);
+            add_long_pair(sums, groups, &window, at, 0, vectors, round, true);
+#pragma GCC unroll 2
+            for (size_t k = 1; k < pairs; k++) add_long_pair(sums, groups, &window, at, k, vectors, round, false);
             RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
                 words[i / 2] = narrow_two(sums + i / 2, RF_MIN(vectors - i, 2), round);
             store_block(to + ((ptrdiff_t)bytes - left), left, words, vectors);
@@ -147,44 +153,40 @@ INLINE void down_long(const rf_down *job, const rf_down_row *row, size_t bytes, 
     }
 }
 
-INLINE void down_rows(rf_down *shared, bool wide, bool spread) {
-    /* Copies, which no store to the target can alias. */
-    const rf_axis axis = *shared->axis;
-    rf_down job = *shared;
-    job.axis = &axis;
-    const rounding round = rounding_for(axis.shift, wide);
-    const size_t bytes = spread ? job.values / 3 * 4 : job.values;
-    for (rf_down_row row; rf_next_row(&job, 2, &row);) {
-        const int pairs = (row.window.taps + 1) >> 1;
-        const bool wraps = takes_bytes(&round) && row.lead & row.window.taps;
-        if (down_between(&job, &row, bytes, wide, spread)) continue;
-        if ((ptrdiff_t)bytes < stored_bytes(block_vectors(&round, spread)))
-            down_long(&job, &row, bytes, &round, (size_t)pairs, spread);
+INLINE void down_rows(const rf_down *job, const rf_down_row *row, int count, bool wide, bool spread) {
+    const rounding round = rounding_for(job->axis->shift, wide);
+    const size_t bytes = spread ? job->values / 3 * 4 : job->values;
+    const bool has_a_block = (ptrdiff_t)bytes >= stored_bytes(block_vectors(&round, spread));
+    for (const rf_down_row *end = row + count; row < end; row++) {
+        const int made = job->axis->interpolates ? down_between(job, row, end, bytes, wide, spread) : 0;
+        const int pairs = (row->taps + 1) >> 1;
+        const bool wraps = takes_bytes(&round) && row->lead & row->taps;
+        if (made)
+            row += made - 1;
+        else if (!has_a_block || pairs > MOST_HELD_PAIRS)
+            down_long(job, row, bytes, &round, (size_t)pairs, spread);
         else if (pairs == 2)
-            down_short(&job, &row, bytes, &round, 2, false, spread);
+            down_short(job, row, bytes, &round, 2, false, spread);
         else if (pairs == 3 && wraps)
-            down_short(&job, &row, bytes, &round, 2, true, spread);
+            down_short(job, row, bytes, &round, 2, true, spread);
         else if (pairs == 3)
-            down_short(&job, &row, bytes, &round, 3, false, spread);
+            down_short(job, row, bytes, &round, 3, false, spread);
         else if (pairs == 4 && wraps)
-            down_short(&job, &row, bytes, &round, 3, true, spread);
+            down_short(job, row, bytes, &round, 3, true, spread);
         else if (pairs == 4)
-            down_short(&job, &row, bytes, &round, 4, false, spread);
-        else if (pairs == 1)
-            down_short(&job, &row, bytes, &round, 1, false, spread);
+            down_short(job, row, bytes, &round, 4, false, spread);
         else
-            down_long(&job, &row, bytes, &round, (size_t)pairs, spread);
+            down_short(job, row, bytes, &round, 1, false, spread);
     }
-    shared->y = job.y;
 }
 
-static TARGET void down(rf_down *job) {
+static TARGET void down(const rf_down *job, const rf_down_row *rows, int count) {
     if (job->axis->high && job->spread)
-        down_rows(job, true, true);
+        down_rows(job, rows, count, true, true);
     else if (job->axis->high)
-        down_rows(job, true, false);
+        down_rows(job, rows, count, true, false);
     else if (job->spread)
-        down_rows(job, false, true);
+        down_rows(job, rows, count, false, true);
     else
-        down_rows(job, false, false);
+        down_rows(job, rows, count, false, false);
 }

@@ -4,21 +4,21 @@
 #include "sums.h"
 
 /* Where the window `wraps` from one group to the next, a is its second row and b its first. */
-INLINE void interpolate_rows(const rf_down *job, const uint8_t *const *groups, int y, int count, size_t bytes,
-                             bool wide, bool spread, bool wraps) {
+INLINE void interpolate_rows(const rf_down *job, const rf_down_row *row, int count, size_t bytes, bool wide,
+                             bool spread, bool wraps) {
     const int vectors = spread ? 6 : 4;
     vec low[MOST_ROWS_BETWEEN], high[MOST_ROWS_BETWEEN];
     uint8_t *to[MOST_ROWS_BETWEEN];
     RF_UNROLLED_FOR (int r = 0; r < count; r++) {
-        const rf_window window = rf_window_of(job->axis, y + r, wraps);
-        to[r] = rf_row(&job->target, y + r - job->top);
+        const rf_window window = rf_row_window(job->axis, row + r, wide);
+        to[r] = row[r].to;
         low[r] = V(set1_epi16)(rise_factor(window.low[1], window.shift, wide));
         high[r] = wide ? V(set1_epi16)(window.high[1]) : low[r];
     }
     for (int p = 0; p < (spread ? 1 : job->planes); p++) {
-        const vec *first = (const vec *)(groups[0] + 4 * p * job->plane_values);
-        const vec *last = (const vec *)(groups[wraps] + 4 * p * job->plane_values);
-        ptrdiff_t at = p * job->target.channel_stride;
+        const vec *first = (const vec *)(row->groups[0] + 4 * p * job->plane_values);
+        const vec *last = (const vec *)(row->groups[wraps] + 4 * p * job->plane_values);
+        ptrdiff_t at = p * job->plane_pitch;
         for (ptrdiff_t left = (ptrdiff_t)bytes; left > 0; left -= stored_bytes(vectors), at += stored_bytes(vectors)) {
             vec a[MOST_BLOCK_VECTORS / 2], rise[MOST_BLOCK_VECTORS / 2], words[MOST_BLOCK_VECTORS / 2];
             RF_UNROLLED_FOR (int i = 0; i < vectors / 2; i++, first += 2, last += 2) {
@@ -37,17 +37,15 @@ INLINE void interpolate_rows(const rf_down *job, const uint8_t *const *groups, i
     }
 }
 
-/* Makes `row`, which the job has just passed, and its like after it; or nothing, if it has none. */
-INLINE bool down_between(rf_down *job, const rf_down_row *row, size_t bytes, bool wide, bool spread) {
-    const int y = job->y - 1;
-    if (!job->axis->interpolates || rf_count(job->axis, y) != 2) return false;
-    const int count = count_between(job, y);
-    if (count < 2) return false;
-#define INTERPOLATE(count)                                                               \
-    (row->lead ? interpolate_rows(job, row->groups, y, count, bytes, wide, spread, true) \
-               : interpolate_rows(job, row->groups, y, count, bytes, wide, spread, false))
+/* Makes `row` of an axis that interpolates, and its like after it; or nothing, if it has none. Returns how many. */
+INLINE int down_between(const rf_down *job, const rf_down_row *row, const rf_down_row *end, size_t bytes, bool wide,
+                        bool spread) {
+    const int count = row->taps - row->lead == 2 ? count_between(row, end) : 1;
+    if (count < 2) return 0;
+#define INTERPOLATE(count)                                                    \
+    (row->lead ? interpolate_rows(job, row, count, bytes, wide, spread, true) \
+               : interpolate_rows(job, row, count, bytes, wide, spread, false))
     count == 2 ? INTERPOLATE(2) : count == 3 ? INTERPOLATE(3) : INTERPOLATE(4);
 #undef INTERPOLATE
-    job->y = y + count;
-    return true;
+    return count;
 }

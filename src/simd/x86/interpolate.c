@@ -53,7 +53,8 @@ INLINE void interpolate_across(const rf_across *job, const uint8_t *const *strip
     }
 }
 
-static TARGET void across(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
+static TARGET void across_interpolating(const rf_across *job, const uint8_t *const *rows, int count,
+                                        uint8_t *const *groups) {
     job->axis->high ? interpolate_across(job, rows, groups, true) : interpolate_across(job, rows, groups, false);
 }
 
@@ -76,47 +77,42 @@ INLINE void interpolate_block(const row_between *rows, int count, ptrdiff_t at, 
     }
 }
 
-INLINE void interpolate_rows(const rf_down *job, const rf_down_row *first, int y, int count, bool wide) {
-    const ptrdiff_t last = (ptrdiff_t)(job->spread ? job->values / 3 * 4 : job->values) - VEC_BYTES;
-    const uint8_t *above = first->groups[0], *below = first->groups[first->window.taps - 1];
+INLINE void interpolate_rows(const rf_down *job, const rf_down_row *row, int count, ptrdiff_t last, bool wide) {
+    const uint8_t *above = row->groups[0], *below = row->groups[row->taps - 1];
     row_between rows[MOST_ROWS_BETWEEN];
     RF_UNROLLED_FOR (int r = 0; r < count; r++) {
-        const rf_window window = rf_window_of(job->axis, y + r, 0);
-        rows[r] = (row_between){rf_row(&job->target, y + r - job->top),
-                                V(set1_epi16)(rise_factor(window.low[1], window.shift, wide)),
+        const rf_window window = rf_row_window(job->axis, row + r, wide);
+        rows[r] = (row_between){row[r].to, V(set1_epi16)(rise_factor(window.low[1], window.shift, wide)),
                                 V(set1_epi16)(wide ? window.high[1] : 0)};
     }
-    for (int p = 0; p < job->planes; p++, above += 4 * job->plane_values, below += 4 * job->plane_values) {
+    for (int left = job->planes;; above += 4 * job->plane_values, below += 4 * job->plane_values) {
         ptrdiff_t at = 0;
         for (; at < last; at += VEC_BYTES) interpolate_block(rows, count, at, above + 2 * at, below + 2 * at, wide);
         interpolate_block(rows, count, last, above + 2 * at, below + 2 * at, wide);
-        RF_UNROLLED_FOR (int r = 0; r < count; r++) rows[r].to += job->target.channel_stride;
+        if (!--left) return;
+        RF_UNROLLED_FOR (int r = 0; r < count; r++) rows[r].to += job->plane_pitch;
     }
 }
 
-INLINE void interpolate_down(rf_down *shared, bool wide) {
-    /* Copies, which no store to the target can alias. */
-    const rf_axis axis = *shared->axis;
-    rf_down job = *shared;
-    job.axis = &axis;
-    for (rf_down_row row; rf_next_row(&job, 1, &row);) {
-        const int y = job.y - 1, count = row.window.taps == 2 ? count_between(&job, y) : 1;
-#define INTERPOLATE(count) interpolate_rows(&job, &row, y, count, wide)
+INLINE void interpolate_down(const rf_down *job, const rf_down_row *row, const rf_down_row *end, bool wide) {
+    const ptrdiff_t last = (ptrdiff_t)rf_plane_bytes(job) - VEC_BYTES;
+    for (int count; row < end; row += count) {
+        count = count_between(row, end);
+#define INTERPOLATE(count) interpolate_rows(job, row, count, last, wide)
         count == 1 ? INTERPOLATE(1) : count == 2 ? INTERPOLATE(2) : count == 3 ? INTERPOLATE(3) : INTERPOLATE(4);
 #undef INTERPOLATE
-        job.y = y + count;
     }
-    shared->y = job.y;
 }
 
-static TARGET void down(rf_down *job) {
-    job->axis->high ? interpolate_down(job, true) : interpolate_down(job, false);
+static TARGET void down_interpolating(const rf_down *job, const rf_down_row *rows, int count) {
+    job->axis->high ? interpolate_down(job, rows, rows + count, true)
+                    : interpolate_down(job, rows, rows + count, false);
 }
 
 TARGET bool rf_plan_interpolation(rf_across *job, rf_arena *arena) {
     if (!can_interpolate(job)) return false;
-    job->run = across;
-    job->down = down;
+    job->run = across_interpolating;
+    job->down = down_interpolating;
     job->group_rows = 1;
     job->strip_rows = ROWS;
     plan_interpolation(job, arena);

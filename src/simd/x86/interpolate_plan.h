@@ -12,13 +12,13 @@ typedef struct {
 
 /* A spare byte counts: the mask makes it zero. */
 static inline int values_in_a_pixel(const rf_across *job) {
-    return rf_by_planes(job) ? 1 : job->source.channels + job->spread;
+    return rf_by_planes(job) ? 1 : job->source.channels + job->then->spread;
 }
 
 static TARGET bool can_interpolate(const rf_across *job) {
     const rf_axis *axis = job->axis;
     const int values = values_in_a_pixel(job), step = job->source.step;
-    if (!axis->start || !axis->interpolates || !job->down_axis->interpolates) return false;
+    if (!axis->start || !axis->interpolates || !job->then->axis->interpolates) return false;
     if (job->count * values < VEC_BYTES || (step == 1 && values > 1) || rf_readable_by_planes(job) < RF_BLOCK)
         return false;
     const int32_t *start = axis->start + job->first, *count = axis->count + job->first;

@@ -25,10 +25,10 @@ INLINE vec add_rise(vec a, vec rise, vec factor, vec high, bool wide) {
 /* Outputs that lie between the same two rows share a and b - a. */
 enum { MOST_ROWS_BETWEEN = 4 };
 
-INLINE int count_between(const rf_down *job, int y) {
+INLINE int count_between(const rf_down_row *row, const rf_down_row *end) {
     int count = 1;
-    while (count < MOST_ROWS_BETWEEN && y + count < job->end && rf_count(job->axis, y + count) == 2 &&
-           job->axis->start[y + count] == job->axis->start[y])
+    while (count < MOST_ROWS_BETWEEN && row + count < end && row[count].groups == row->groups &&
+           row[count].lead == row->lead && row[count].taps == row->taps)
         count++;
     return count;
 }
