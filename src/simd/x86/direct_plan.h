@@ -114,8 +114,8 @@ static inline int direct_cost(direct_shape shape, bool wide) {
 static inline int columns_cost(const rf_across *job) {
     const int64_t pixels = rf_end(job->axis, job->first + job->count - 1) - job->origin;
     const int64_t transposed = RF_MIN(pixels, 4 * (int64_t)job->axis->taps * job->count); /* gaps are skipped */
-    return (job->axis->taps / 2 + 1) * (job->axis->high ? 48 : 24) + 30 +
-           (int)((job->source.step == 1 ? 30 : 20) * transposed / job->count);
+    return (job->axis->taps / 2 + 1) * (job->axis->high ? 48 : 24) + 40 +
+           (int)((job->source.step == 1 ? 30 : 23) * transposed / job->count);
 }
 
 /* NULL if columns are the better way. */
