@@ -23,6 +23,7 @@ enum { SWEPT_ROWS = 4, SWEPT_VECTORS = SWEPT_ROWS / LANES };
 typedef struct {
     int channels;
     bool odd, wide;
+    int pairs; /* 0 unless it is known too, and the pixels are dense */
 } sweep_shape;
 
 typedef struct {
@@ -97,7 +98,7 @@ INLINE void sweep_rows(const rf_across *shared, const uint8_t *const *strip, uin
     const uint8_t *const rows[SWEPT_ROWS] = {strip[0], strip[1], strip[2], strip[3]};
     uint8_t *const groups[LANES] = {ring[0], ring[1]};
     const row_pairing pairing = pairing_for(job.axis->shift);
-    const ptrdiff_t pair_bytes = 2 * job.source.step;
+    const ptrdiff_t pair_bytes = 2 * (shape.pairs ? shape.channels : job.source.step);
     const uintptr_t ahead = (uintptr_t)strip[SWEPT_ROWS];
     sweep_masks masks = plan.masks;
     sweep_sums sums[SWEPT_VECTORS] = {0};
@@ -110,11 +111,15 @@ INLINE void sweep_rows(const rf_across *shared, const uint8_t *const *strip, uin
                                   V(add_epi8)(masks.bytes, more)};
             skipped = plan.segments[x].skipped;
         }
-        ptrdiff_t at = plan.segments[x].from;
-        const ptrdiff_t end = at + plan.pairs * pair_bytes;
-        prefetch_lines(ahead + (uintptr_t)at * SWEPT_ROWS, 1);
-        sweep_load(sums, rows, at, &masks, weights++, shape, true);
-        for (at += (2 - shape.odd) * pair_bytes; at < end; at += 2 * pair_bytes) {
+        const ptrdiff_t from = plan.segments[x].from;
+        prefetch_lines(ahead + (uintptr_t)from * SWEPT_ROWS, 1);
+        sweep_load(sums, rows, from, &masks, weights++, shape, true);
+        RF_UNROLLED_FOR (int k = 2 - shape.odd; k < shape.pairs; k += 2) {
+            prefetch_lines(ahead + (uintptr_t)(from + k * pair_bytes) * SWEPT_ROWS, 1);
+            sweep_load(sums, rows, from + k * pair_bytes, &masks, weights++, shape, false);
+        }
+        const ptrdiff_t end = from + plan.pairs * pair_bytes;
+        for (ptrdiff_t at = from + (2 - shape.odd) * pair_bytes; !shape.pairs && at < end; at += 2 * pair_bytes) {
             prefetch_lines(ahead + (uintptr_t)at * SWEPT_ROWS, 1);
             sweep_load(sums, rows, at, &masks, weights++, shape, false);
         }
@@ -137,10 +142,33 @@ static TARGET void across_sweep(const rf_across *job, const uint8_t *const *rows
     }
 }
 
+/* Short segments of dense pixels gain from being unrolled. */
+#define EACH_UNROLLED(DO) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10) DO(11) DO(12)
+
+INLINE void sweep_unrolled(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups,
+                           int pairs) {
+    for (int r = 0; r < count; r += SWEPT_ROWS) {
+        if (job->source.channels == 3)
+            sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){3, pairs & 1, false, pairs});
+        else
+            sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){4, pairs & 1, false, pairs});
+    }
+}
+
+static TARGET void across_dense_sweep(const rf_across *job, const uint8_t *const *rows, int count,
+                                      uint8_t *const *groups) {
+#define UNROLLED(pairs) \
+    case pairs: sweep_unrolled(job, rows, count, groups, pairs); break;
+    switch (((const sweep_plan *)job->plan)->pairs) {
+        EACH_UNROLLED(UNROLLED)
+        default: across_sweep(job, rows, count, groups);
+    }
+}
+
 bool rf_plan_sweep(rf_across *job, rf_arena *arena) {
     const int pairs = sweep_pairs(job);
     if (!pairs) return false;
-    job->run = across_sweep;
+    job->run = !job->axis->high && job->source.step == job->source.channels ? across_dense_sweep : across_sweep;
     plan_sweep(job, arena, pairs);
     return true;
 }

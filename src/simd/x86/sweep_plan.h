@@ -59,10 +59,20 @@ static void list_side(sweep_weights *loads, int side, const rf_axis *axis, int o
                       bool odd) {
     const rf_window window = rf_window_of(axis, output, 0);
     const int start = axis->start[output];
-    for (int pixel = first, stop = RF_MIN(end, start + window.taps); pixel < stop; pixel++) {
+    const int stop = RF_MIN(end, start + window.taps);
+    for (int pixel = first; pixel < stop;) {
         const unsigned place = (unsigned)(pixel - origin + (odd && pixel - origin >= 2 ? 2 : 0));
-        loads[place / 4].low[side][place % 4] = window.low[pixel - start];
-        if (window.high) loads[place / 4].high[side][place % 4] = (int8_t)window.high[pixel - start];
+        const bool whole = place % 4 == 0 && pixel + 4 <= stop && !(odd && !place);
+        int16_t *low = loads[place / 4].low[side] + place % 4;
+        int8_t *high = loads[place / 4].high[side] + place % 4;
+        if (whole) {
+            memcpy(low, window.low + pixel - start, 4 * sizeof *low);
+            for (int i = 0; window.high && i < 4; i++) high[i] = (int8_t)window.high[pixel - start + i];
+        } else {
+            *low = window.low[pixel - start];
+            if (window.high) *high = (int8_t)window.high[pixel - start];
+        }
+        pixel += whole ? 4 : 1;
     }
 }
 
