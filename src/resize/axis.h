@@ -7,7 +7,7 @@
 enum {
     RF_WIDE_SHIFT = 22, /* the largest shift, and that of every axis with a high limb */
     RF_TWO_TAP_STRIDE = 4,
-    RF_AXIS_MARGIN = 32 /* bytes that may be read on both sides of the arrays, unless it is the identity or picks */
+    RF_AXIS_MARGIN = 64 /* bytes that may be read on both sides of the arrays, unless it is the identity or picks */
 };
 
 /* Output i reads count[i] pixels from start[i]. Neither end of the windows ever moves back.

@@ -61,7 +61,7 @@ static void draw_shape(resize_case *r, int number) {
     } else if (number % 10 == 3 || number % 10 == 4) { /* short windows, which have many kernels */
         draw_lengths(down, 20, 40);
         across->size = check_between(4, 90);
-        across->source = 1 + (int)(across->size * check_fraction() * (number % 10 == 3 ? 2 : 6));
+        across->source = 1 + (int)(across->size * check_fraction() * (number % 10 == 3 ? 2 : 8));
     } else if (number % 10 == 5) { /* strong reductions */
         draw_lengths(down, 20, 20);
         across->size = check_between(1, 20);

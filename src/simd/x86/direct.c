@@ -20,26 +20,34 @@ typedef struct {
 } direct_step;
 
 /* The last load ends with the last pair, so it may skip some of its own. */
-INLINE int first_of_load(direct_shape shape, int pair) {
-    return RF_MIN(pair - pair % shape.per_load, shape.pairs - shape.per_load);
+INLINE int first_of_load(direct_shape shape, int load) {
+    return RF_MIN(load * shape.per_load, shape.pairs - shape.per_load);
 }
 
-/* to[k] gets the bytes that hold pair k. */
 INLINE void load_row(vec *to, const uint8_t *row, const direct_step *step, direct_shape shape) {
-    RF_UNROLLED_FOR (int k = 0; k < shape.pairs; k++) {
-        const uint8_t *at = row + first_of_load(shape, k) * step->pair_bytes;
-        if (k % shape.per_load)
-            to[k] = to[k - 1];
-        else if (shape.loads == ONE_BLOCK)
-            to[k] = v_each_lane(_mm_loadu_si128((const void *)(at + step->from[0])));
-        else if (!lies_between(shape, k))
-            to[k] = v_load_two_blocks(at + step->from[0], at + step->from[1]);
+    RF_UNROLLED_FOR (int i = 0; i < loads_of(shape); i++) {
+        const uint8_t *at =
+            row + (shape.step ? RF_MIN(i * RF_BLOCK, last_pair_at(shape)) : first_of_load(shape, i) * step->pair_bytes);
+        to[i] = shape.one_block ? v_each_lane(_mm_loadu_si128((const void *)(at + step->from[0])))
+                                : v_load_two_blocks(at + step->from[0], at + step->from[1]);
     }
 }
 
+/* In each lane, the block that begins an even number of `bytes` into `low`, and goes on in `high`. */
+INLINE vec slide(vec low, vec high, int bytes) {
+#define SLIDE(bytes) \
+    case bytes: return V(alignr_epi8)(high, low, bytes);
+    switch (bytes) { SLIDE(2) SLIDE(4) SLIDE(6) SLIDE(8) SLIDE(10) SLIDE(12) SLIDE(14) default : return low; }
+#undef SLIDE
+}
+
 INLINE vec pixels_of(const vec *loaded, int k, const direct_step *step, direct_shape shape) {
-    const vec bytes = lies_between(shape, k) ? V(alignr_epi8)(loaded[k + 1], loaded[k - 1], 8) : loaded[k];
-    return V(shuffle_epi8)(bytes, step->masks[k - first_of_load(shape, k)]);
+    const int last = loads_of(shape) - 1, at = 2 * shape.step * k, i = shape.step ? at / RF_BLOCK : k / shape.per_load;
+    if (!shape.step) return V(shuffle_epi8)(loaded[i], step->masks[k - first_of_load(shape, i)]);
+    if (k == shape.pairs - 1) return V(shuffle_epi8)(loaded[last], step->masks[0]);
+    const vec next =
+        i + 1 < last ? loaded[i + 1] : slide(loaded[last], loaded[last], last * RF_BLOCK - last_pair_at(shape));
+    return V(shuffle_epi8)(slide(loaded[i], next, at % RF_BLOCK), step->masks[0]);
 }
 
 /* Two rows. As bytes, they share a product with the high limb. */
@@ -66,11 +74,13 @@ INLINE vec make_group(const uint8_t *const *rows, const direct_step *step, const
 
 INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_t *const *ring, direct_shape shape,
                        bool wide, bool clips) {
-    const int lines = shape.loads == ONE_BLOCK ? 2 : shape.pairs + 1; /* about what a step takes from the strip */
+    const int lines = shape.one_block   ? 2
+                      : shape.step == 1 ? shape.pairs / 2 + 2
+                                        : shape.pairs + 1; /* about what a step takes from the strip */
     const direct_plan *plan = job->plan;
     const row_pairing pairing = pairing_for(job->axis->shift);
     const bool by_planes = rf_by_planes(job);
-    direct_step step = {.pair_bytes = shape.loads == HALVES ? 8 : 2 * job->source.step};
+    direct_step step = {.pair_bytes = 2 * job->source.step};
     const vec next_pair = V(set1_epi8)((char)step.pair_bytes);
     const ptrdiff_t steps = plan->steps;
     for (int p = 0; p < (by_planes ? job->source.channels : 1); p++) {
@@ -106,25 +116,27 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     }
 }
 
-/* A function for each shape, so that weights and masks stay in registers. */
+/* A function for each shape, so that weights and masks stay in registers: pairs, per_load, one_block, step. */
 // clang-format off
 #define EACH_SHAPE(DO) \
-    DO(1, 1, TWO_BLOCKS) DO(2, 1, TWO_BLOCKS) DO(3, 1, TWO_BLOCKS) DO(4, 1, TWO_BLOCKS) DO(5, 1, TWO_BLOCKS) \
-    DO(6, 1, TWO_BLOCKS) DO(2, 2, TWO_BLOCKS) DO(3, 2, TWO_BLOCKS) DO(4, 2, TWO_BLOCKS) DO(5, 2, TWO_BLOCKS) \
-    DO(6, 2, TWO_BLOCKS) DO(3, 3, TWO_BLOCKS) DO(5, 3, TWO_BLOCKS) DO(6, 3, TWO_BLOCKS) \
-    DO(1, 1, ONE_BLOCK) DO(2, 1, ONE_BLOCK) DO(3, 1, ONE_BLOCK) DO(4, 1, ONE_BLOCK) \
-    DO(2, 2, ONE_BLOCK) DO(3, 2, ONE_BLOCK) DO(4, 2, ONE_BLOCK) DO(3, 3, ONE_BLOCK) \
-    DO(3, 1, HALVES) DO(4, 1, HALVES) DO(5, 1, HALVES) DO(6, 1, HALVES)
-#define NAME(pairs, per_load, loads, wide, clips) direct_##pairs##per_load##_##loads##_##wide##clips
-#define DEFINE_ONE(pairs, per_load, loads, wide, clips) \
-    static TARGET void NAME(pairs, per_load, loads, wide, clips)( \
+    DO(1, 1, 1, 0) DO(2, 1, 1, 0) DO(3, 1, 1, 0) DO(4, 1, 1, 0) \
+    DO(2, 2, 1, 0) DO(3, 2, 1, 0) DO(4, 2, 1, 0) DO(3, 3, 1, 0) \
+    DO(1, 1, 0, 0) DO(2, 1, 0, 0) DO(3, 1, 0, 0) \
+    DO(2, 2, 0, 0) DO(3, 2, 0, 0) DO(4, 2, 0, 0) DO(5, 2, 0, 0) DO(6, 2, 0, 0) \
+    DO(3, 3, 0, 0) DO(5, 3, 0, 0) DO(6, 3, 0, 0) \
+    DO(4, 1, 0, 1) DO(5, 1, 0, 1) DO(6, 1, 0, 1) DO(7, 1, 0, 1) DO(8, 1, 0, 1) DO(10, 1, 0, 1) DO(12, 1, 0, 1) \
+    DO(3, 1, 0, 3) DO(4, 1, 0, 3) DO(5, 1, 0, 3) DO(6, 1, 0, 3) DO(7, 1, 0, 3) DO(8, 1, 0, 3) \
+    DO(3, 1, 0, 4) DO(4, 1, 0, 4) DO(5, 1, 0, 4) DO(6, 1, 0, 4) DO(7, 1, 0, 4)
+#define NAME(a, b, c, d, wide, clips) direct_##a##_##b##c##d##_##wide##clips
+#define DEFINE_ONE(a, b, c, d, wide, clips) \
+    static TARGET void NAME(a, b, c, d, wide, clips)( \
         const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) { \
-        run_direct(job, rows, groups, (direct_shape){pairs, per_load, loads}, wide, clips); \
+        run_direct(job, rows, groups, (direct_shape){a, b, c, d}, wide, clips); \
     }
-#define DEFINE(a, b, c) \
-    DEFINE_ONE(a, b, c, 0, 0) DEFINE_ONE(a, b, c, 0, 1) DEFINE_ONE(a, b, c, 1, 0) DEFINE_ONE(a, b, c, 1, 1)
-#define ENTRY(a, b, c) \
-    {{a, b, c}, {{NAME(a, b, c, 0, 0), NAME(a, b, c, 0, 1)}, {NAME(a, b, c, 1, 0), NAME(a, b, c, 1, 1)}}},
+#define DEFINE(...) \
+    DEFINE_ONE(__VA_ARGS__, 0, 0) DEFINE_ONE(__VA_ARGS__, 0, 1) DEFINE_ONE(__VA_ARGS__, 1, 0) DEFINE_ONE(__VA_ARGS__, 1, 1)
+#define ENTRY(...) \
+    {{__VA_ARGS__}, {{NAME(__VA_ARGS__, 0, 0), NAME(__VA_ARGS__, 0, 1)}, {NAME(__VA_ARGS__, 1, 0), NAME(__VA_ARGS__, 1, 1)}}},
 
 EACH_SHAPE(DEFINE)
 

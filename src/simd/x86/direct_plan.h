@@ -2,22 +2,24 @@
  *
  * A "step" makes 8 values of a row, 4 in each lane, from `pairs` pairs of taps. Each lane is loaded
  * from a place of its own, unless one block holds the taps of both, and a load serves `per_load`
- * pairs. All pairs use the step's one mask, moved along. A window that the mask cannot reach begins
+ * pairs. Loads are scarce, so a shape for one size of pixel shifts most pairs' bytes out of their
+ * neighbours' loads. All pairs use the step's one mask, moved along. A window that the mask cannot reach begins
  * earlier, with zero weights. */
 
-enum { MOST_DIRECT_PAIRS = 6, MOST_PER_LOAD = 3 };
-
-/* HALVES is TWO_BLOCKS for pixels of four bytes, where a pair is half a block on from the one before. */
-typedef enum { TWO_BLOCKS, ONE_BLOCK, HALVES } direct_loads;
+enum { MOST_DIRECT_PAIRS = 12, MOST_PER_LOAD = 3 };
 
 typedef struct {
     int pairs, per_load;
-    direct_loads loads;
+    bool one_block;
+    int step; /* 0 for any. Given one, loads begin only at every 16th byte and at the last pair */
 } direct_shape;
 
-/* Whether pair k needs no load, as its neighbours' hold its bytes. */
-static inline bool lies_between(direct_shape shape, int k) {
-    return shape.loads == HALVES && k % 2 && k + 1 < shape.pairs;
+static inline int last_pair_at(direct_shape shape) {
+    return 2 * shape.step * (shape.pairs - 1);
+}
+
+static inline int loads_of(direct_shape shape) {
+    return shape.step ? RF_DIVIDE_UP(last_pair_at(shape), RF_BLOCK) + 1 : RF_DIVIDE_UP(shape.pairs, shape.per_load);
 }
 
 typedef struct {
@@ -106,16 +108,15 @@ static TARGET void measure_steps(const rf_across *job, int steps, int *extents) 
 
 /* Costs are in tenths of a vector instruction, for 8 values. They were fitted on a Zen 3. */
 static inline int direct_cost(direct_shape shape, bool wide) {
-    const int loads = RF_DIVIDE_UP(shape.pairs, shape.per_load);
-    const int spared = shape.loads == HALVES ? (shape.pairs - 1) / 2 : 0;
-    return shape.pairs * (wide ? 46 : 30) + loads * (shape.loads == ONE_BLOCK ? 3 : 14) - 6 * spared + 12;
+    const int slides = shape.step ? shape.pairs - 1 - (shape.step == 4) * (shape.pairs / 2) : 0;
+    return shape.pairs * (wide ? 46 : 30) + loads_of(shape) * (shape.one_block ? 3 : 18) + 5 * slides + 12;
 }
 
 static inline int columns_cost(const rf_across *job) {
     const int64_t pixels = rf_end(job->axis, job->first + job->count - 1) - job->origin;
     const int64_t transposed = RF_MIN(pixels, 4 * (int64_t)job->axis->taps * job->count); /* gaps are skipped */
-    return (job->axis->taps / 2 + 1) * (job->axis->high ? 48 : 24) + 40 +
-           (int)((job->source.step == 1 ? 30 : 23) * transposed / job->count);
+    return (job->axis->taps / 2 + 1) * (job->axis->high ? 50 : 27) + 40 +
+           (int)((job->source.step == 1 ? 34 : 25) * transposed / job->count);
 }
 
 /* NULL if columns are the better way. */
@@ -130,8 +131,7 @@ static TARGET const direct_kernel *choose_direct(const rf_across *job, int steps
         const direct_shape shape = kernel->shape;
         const int bytes = bytes_under(shape, step), cost = direct_cost(shape, job->axis->high);
         const bool fits = 2 * shape.per_load * step <= RF_BLOCK && taps <= 2 * shape.pairs &&
-                          (shape.loads != HALVES || step == 4) && extents[shape.loads == ONE_BLOCK] <= bytes &&
-                          bytes <= readable;
+                          (!shape.step || shape.step == step) && extents[shape.one_block] <= bytes && bytes <= readable;
         if (fits && cost < least) least = cost, best = kernel;
     }
     return best;
@@ -173,7 +173,7 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
     for (int i = 0; i < plan->steps; i++, table += 1 + shape.pairs * limbs) {
         const step_windows windows = next_windows(&job, &walk);
         vec from = least_of_each_lane(windows.first_byte);
-        from = V(min_epi32)(shape.loads == ONE_BLOCK ? least_of_both_lanes(from) : from, last_from);
+        from = V(min_epi32)(shape.one_block ? least_of_both_lanes(from) : from, last_from);
         _mm_storel_epi64((void *)plan->from[i],
                          _mm_unpacklo_epi32(V(castsi256_si128)(from), V(extracti128_si256)(from, 1)));
 
