@@ -45,6 +45,10 @@ typedef struct {
     int taps, lead;
 } rf_down_row;
 
+static inline bool rf_same_rows(const rf_down_row *a, const rf_down_row *b) {
+    return a->groups == b->groups && a->lead == b->lead && a->taps == b->taps;
+}
+
 typedef void rf_down_kernel(const rf_down *job, const rf_down_row *rows, int count);
 
 static inline rf_window rf_row_window(const rf_axis *axis, const rf_down_row *row, bool wide) {

@@ -8,7 +8,7 @@
 #include "down_store.h"
 #include "sums.h"
 
-enum { MOST_HELD_PAIRS = 4 };
+enum { MOST_HELD_PAIRS = 4, MOST_TOGETHER = 2 };
 
 /* As bytes, two vectors share a product with the high limb. That pays unless a multiply-add is one step anyway. */
 INLINE bool takes_bytes(const rounding *round) {
@@ -84,17 +84,21 @@ INLINE vec sum_short(const vec *const *from, int at, int count, const limb_pairs
 }
 
 /* A short window: its weights and pointers stay in registers. If it `wraps`, it uses only half of
- * its first and its last group, and those halves make one pair. That pays with bytes.
- * The row has a whole block, and its last block overlaps the one before. */
-INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes, const rounding *round, int pairs,
-                       bool wraps, bool spread) {
+ * its first and its last group, and those halves make one pair. `count` outputs of the same rows
+ * share the loads. A row has a whole block, and its last block overlaps the one before. */
+INLINE void down_short(const rf_down *job, const rf_down_row *row, int count, size_t bytes, const rounding *round,
+                       int pairs, bool wraps, bool spread) {
     const int vectors = block_vectors(round, spread), groups = pairs + wraps;
-    limb_pairs limbs[MOST_HELD_PAIRS + 1];
-    const rf_window window = rf_row_window(job->axis, row, round->wide);
-    RF_UNROLLED_FOR (int k = 0; k < groups; k++) limbs[k] = limbs_of(&window, k, round);
-    if (wraps)
-        limbs[0] =
-            (limb_pairs){V_BITS(or)(limbs[0].low, limbs[pairs].low), V_BITS(or)(limbs[0].high, limbs[pairs].high)};
+    limb_pairs limbs[MOST_TOGETHER][MOST_HELD_PAIRS + 1];
+    ptrdiff_t below[MOST_TOGETHER];
+    RF_UNROLLED_FOR (int r = 0; r < count; r++) {
+        const rf_window window = rf_row_window(job->axis, row + r, round->wide);
+        limb_pairs *own = limbs[r];
+        RF_UNROLLED_FOR (int k = 0; k < groups; k++) own[k] = limbs_of(&window, k, round);
+        if (wraps)
+            own[0] = (limb_pairs){V_BITS(or)(own[0].low, own[pairs].low), V_BITS(or)(own[0].high, own[pairs].high)};
+        below[r] = (ptrdiff_t)((uintptr_t)row[r].to - (uintptr_t)row->to);
+    }
     uint8_t *plane = row->to;
     for (size_t left = (size_t)job->planes, at = 0;; at += 4 * job->plane_values, plane += job->plane_pitch) {
         const vec *from[MOST_HELD_PAIRS + 1];
@@ -102,10 +106,13 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
         uint8_t *to = plane;
         const uint8_t *const last = to + bytes - stored_bytes(vectors);
         for (;;) {
-            vec words[MOST_BLOCK_VECTORS / 2];
+            vec words[MOST_TOGETHER][MOST_BLOCK_VECTORS / 2];
             RF_UNROLLED_FOR (int i = 0; i < vectors; i += 2)
-                words[i / 2] = sum_short(from, i, RF_MIN(vectors - i, 2), limbs, pairs, wraps, round);
-            store_block(to, stored_bytes(vectors), words, vectors);
+                RF_UNROLLED_FOR (int r = 0; r < count; r++)
+                    words[r][i / 2] =
+                        v_settled(sum_short(from, i, RF_MIN(vectors - i, 2), limbs[r], pairs, wraps, round));
+            RF_UNROLLED_FOR (int r = 0; r < count; r++)
+                store_block((uint8_t *)((uintptr_t)to + (uintptr_t)below[r]), stored_bytes(vectors), words[r], vectors);
             to += stored_bytes(vectors);
             UNINDEXED(to);
             RF_UNROLLED_FOR (int k = 0; k < groups; k++) {
@@ -121,6 +128,18 @@ INLINE void down_short(const rf_down *job, const rf_down_row *row, size_t bytes,
         }
         if (spread || !--left) return;
     }
+}
+
+/* Makes `row` and the next output if they have the same four rows, as in bicubic enlargement. Returns how many. */
+INLINE int down_together(const rf_down *job, const rf_down_row *row, const rf_down_row *end, size_t bytes,
+                         const rounding *round, bool spread) {
+    if (MULTIPLY_ADD_IS_ONE_STEP || row->taps - row->lead != 4 || row + 1 == end || !rf_same_rows(row, row + 1))
+        return 0;
+    if (row->lead)
+        down_short(job, row, MOST_TOGETHER, bytes, round, 2, true, spread);
+    else
+        down_short(job, row, MOST_TOGETHER, bytes, round, 2, false, spread);
+    return MOST_TOGETHER;
 }
 
 INLINE void add_long_pair(two_sums *sums, const uint8_t *const *groups, const rf_window *window, size_t at, size_t k,
@@ -158,25 +177,27 @@ INLINE void down_rows(const rf_down *job, const rf_down_row *row, int count, boo
     const size_t bytes = spread ? job->values / 3 * 4 : job->values;
     const bool has_a_block = (ptrdiff_t)bytes >= stored_bytes(block_vectors(&round, spread));
     for (const rf_down_row *end = row + count; row < end; row++) {
-        const int made = job->axis->interpolates ? down_between(job, row, end, bytes, wide, spread) : 0;
+        const int made = job->axis->interpolates ? down_between(job, row, end, bytes, wide, spread)
+                         : has_a_block           ? down_together(job, row, end, bytes, &round, spread)
+                                                 : 0;
         const int pairs = (row->taps + 1) >> 1;
-        const bool wraps = takes_bytes(&round) && row->lead & row->taps;
+        const bool wraps = takes_bytes(&round) && row->lead & row->taps; /* for one output, it pays only with bytes */
         if (made)
             row += made - 1;
         else if (!has_a_block || pairs > MOST_HELD_PAIRS)
             down_long(job, row, bytes, &round, (size_t)pairs, spread);
         else if (pairs == 2)
-            down_short(job, row, bytes, &round, 2, false, spread);
+            down_short(job, row, 1, bytes, &round, 2, false, spread);
         else if (pairs == 3 && wraps)
-            down_short(job, row, bytes, &round, 2, true, spread);
+            down_short(job, row, 1, bytes, &round, 2, true, spread);
         else if (pairs == 3)
-            down_short(job, row, bytes, &round, 3, false, spread);
+            down_short(job, row, 1, bytes, &round, 3, false, spread);
         else if (pairs == 4 && wraps)
-            down_short(job, row, bytes, &round, 3, true, spread);
+            down_short(job, row, 1, bytes, &round, 3, true, spread);
         else if (pairs == 4)
-            down_short(job, row, bytes, &round, 4, false, spread);
+            down_short(job, row, 1, bytes, &round, 4, false, spread);
         else
-            down_short(job, row, bytes, &round, 1, false, spread);
+            down_short(job, row, 1, bytes, &round, 1, false, spread);
     }
 }
 

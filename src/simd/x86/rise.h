@@ -27,9 +27,7 @@ enum { MOST_ROWS_BETWEEN = 4 };
 
 INLINE int count_between(const rf_down_row *row, const rf_down_row *end) {
     int count = 1;
-    while (count < MOST_ROWS_BETWEEN && row + count < end && row[count].groups == row->groups &&
-           row[count].lead == row->lead && row[count].taps == row->taps)
-        count++;
+    while (count < MOST_ROWS_BETWEEN && row + count < end && rf_same_rows(row, row + count)) count++;
     return count;
 }
 
