@@ -4,6 +4,7 @@ Pillow fills a new image with zeros, which takes up to a fifth of a resize. A pi
 for the next of that size, so the last two serve again once nothing else refers to them.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -54,7 +55,7 @@ def core_for(mode: str, size: tuple[int, int]) -> Any:
 def _blank() -> tuple[Any, str, dict[str, Any], Any]:
     """Return what the bridge needs to do the work of `Image._new`. With None for that method, it calls it."""
     sample = Image.new("L", (1, 1))
-    attributes = vars(sample._new(sample.im))
+    attributes = {sys.intern(name): value for name, value in vars(sample._new(sample.im)).items()}  # matched by address
     core_name = next((name for name, value in attributes.items() if value is sample.im), "")
     own = {core_name, "_mode", "_size", "info"}
     shares_rest = all(value is None or type(value) is int for name, value in attributes.items() if name not in own)

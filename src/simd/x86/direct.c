@@ -53,7 +53,7 @@ INLINE vec pixels_of(const vec *loaded, int k, const direct_step *step, direct_s
 /* Two rows. As bytes, they share a product with the high limb. */
 INLINE vec make_group(const uint8_t *const *rows, const direct_step *step, const row_pairing *pairing,
                       direct_shape shape, bool wide) {
-    vec loaded[2][MOST_DIRECT_PAIRS], lower[2], upper;
+    vec loaded[2][MOST_DIRECT_PAIRS], lower[2] = {0}, upper = {0};
     RF_UNROLLED_FOR (int r = 0; r < 2; r++) load_row(loaded[r], rows[r], step, shape);
     RF_UNROLLED_FOR (int k = 0; k < shape.pairs; k++) {
         const vec *limbs = step->limbs[k];
