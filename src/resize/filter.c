@@ -4,7 +4,7 @@
 #include "track.h"
 #include "writer.h"
 
-enum { CACHED_BYTES = 768 << 10, MOST_LISTED_OUTPUTS = 32 };
+enum { MOST_LISTED_OUTPUTS = 32 };
 
 static void run_strip(const rf_feed *feed, const rf_across *job, const rf_track *track, uint8_t *const *groups) {
     const uint8_t *rows[RF_MOST_STRIP_ROWS + 1];
@@ -50,7 +50,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .origin = feed->left,
         .readable = feed->readable,
         .plane_values = planes > 1 ? plane_values : 0,
-        .streams = !feed->slot_bytes && tile->source.height * tile->source.width * tile->source.channels > CACHED_BYTES,
+        .image_bytes = feed->slot_bytes ? 0 : tile->source.height * tile->source.width * tile->source.channels,
         .then = &pass,
         .strip_rows = kernels->strip_rows,
         .group_rows = kernels->group_rows,

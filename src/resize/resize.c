@@ -2,7 +2,7 @@
 #include "tile.h"
 
 enum {
-    RING_BUDGET = 384 << 10,
+    RING_BUDGET = 1 << 20,      /* tiles defeat the prefetch, which takes whole rows, so they come late */
     TALL_RING_BUDGET = 8 << 20, /* under tall windows, rows narrower than WORTHWHILE_VALUES waste the memory bus */
     WORTHWHILE_VALUES = 1024,
     PICKED_BYTES = 32 << 10,

@@ -78,7 +78,7 @@ struct rf_across {
     int origin;         /* the source pixel that row pointers point at */
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
-    bool streams; /* the rows come from an image too large for the nearer caches */
+    int64_t image_bytes; /* of the image that the rows lie in; 0 if they lie in scratch */
     const rf_down *then;
     /* These begin as the set's. Its plan may name others, and fewer rows. */
     int strip_rows, group_rows;
@@ -86,6 +86,11 @@ struct rf_across {
     rf_down_kernel *down;
     void *plan;
 };
+
+/* An image of a batch is cold at any size, and a needless prefetch costs next to nothing. */
+static inline bool rf_worth_a_prefetch(const rf_across *job) {
+    return job->image_bytes > 64 << 10;
+}
 
 /* Whether each channel of the result is made on its own. */
 static inline bool rf_by_planes(const rf_across *job) {

@@ -44,7 +44,7 @@ static void draw_shape(resize_case *r, int number) {
     axis *down = &r->down, *across = &r->across;
     if (number % 400 == 7) { /* so wide that it is cut into tiles */
         set_lengths(down, 1, 12, 1, 6);
-        set_lengths(across, 300, 20000, 11000, 14000);
+        set_lengths(across, 300, 40000, 28000, 32000);
     } else if (number % 400 == 17) { /* windows so tall that tiles are narrow, or that staging takes chunks */
         set_lengths(down, 900, 1500, 1, 3);
         set_lengths(across, 150, 300, 280, 400);

@@ -112,9 +112,19 @@ def test_when_avx2_does_without_transposing(isa, runs, mode, width, interpolatio
     assert_same(ours, by_pillow(image, (280, width), interpolation))
 
 
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA"])
+@pytest.mark.parametrize("size", [(61, 77), (120, 140), (431, 503), (60, 99)])
+def test_avx2_enlarges_bilinearly_in_int16(isa, runs, mode, size):
+    image = pil_noise(mode, 60, 70)
+    ours = rf.resize(image, size)
+    assert ("interpolate" in runs.take()) == (isa == "avx2")
+    assert_same(ours, by_pillow(image, size, "bilinear"))
+
+
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
 @pytest.mark.parametrize(
-    ("source", "size"), [((40, 9001), (21, 8000)), ((3000, 700), (3, 650)), ((3000, 700), (5, 9)), ((3, 5), (40, 9001))]
+    ("source", "size"),
+    [((40, 26001), (21, 24000)), ((3000, 700), (3, 650)), ((3000, 700), (5, 9)), ((3, 5), (40, 26001))],
 )
 def test_images_that_take_several_tiles(isa, runs, mode, source, size):
     image = pil_noise(mode, *source)

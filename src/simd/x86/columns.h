@@ -9,6 +9,7 @@
 
 enum {
     COLUMN_BUDGET = 12 << 10, /* of the first-level cache */
+    CACHED_BYTES = 768 << 10,
     MOST_FETCHED_LINES = 32,
     LONG_WINDOW = 16,
     CHUNK_UNIT = 16,
@@ -77,7 +78,7 @@ INLINE column_plan *plan_columns(rf_across *job, rf_arena *arena, int unit, weig
     };
     plan.block_pixels = job->source.step == 1 && !plan.sparse ? RF_BLOCK : 4;
     plan.fetch_bytes = (size_t)job->readable * (STRIP / 2) / (size_t)count;
-    plan.fetch_lines = job->streams && axis->taps >= LONG_WINDOW
+    plan.fetch_lines = job->image_bytes > CACHED_BYTES && axis->taps >= LONG_WINDOW
                            ? RF_MIN(RF_DIVIDE_UP(2 * plan.fetch_bytes, RF_LINE), MOST_FETCHED_LINES)
                            : 0;
     plan.gather = gather_mask(&job->source, plan.block_pixels, unit);

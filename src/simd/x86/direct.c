@@ -85,7 +85,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     const ptrdiff_t steps = plan->steps;
     for (int p = 0; p < (by_planes ? job->source.channels : 1); p++) {
         const ptrdiff_t plane = by_planes ? job->source.offset[p] : 0;
-        const uintptr_t ahead = job->streams ? (uintptr_t)strip[STRIP] + (uintptr_t)plane : 0;
+        const uintptr_t ahead = rf_worth_a_prefetch(job) ? (uintptr_t)strip[STRIP] + (uintptr_t)plane : 0;
         const uint8_t *rows[STRIP];
         RF_UNROLLED_FOR (int r = 0; r < STRIP; r++) {
             rows[r] = strip[r] + plane;

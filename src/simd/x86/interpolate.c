@@ -49,7 +49,7 @@ INLINE void interpolate_across(const rf_across *job, const uint8_t *const *strip
     for (int p = 0; p < (rf_by_planes(job) ? job->source.channels : 1); p++) {
         const ptrdiff_t plane = rf_by_planes(job) ? job->source.offset[p] : 0;
         interpolate_plane(job->plan, strip, plane, groups, 4 * (ptrdiff_t)p * job->plane_values,
-                          job->streams ? (uintptr_t)strip[ROWS] + (uintptr_t)plane : 0, wide);
+                          rf_worth_a_prefetch(job) ? (uintptr_t)strip[ROWS] + (uintptr_t)plane : 0, wide);
     }
 }
 
