@@ -2,8 +2,8 @@
 VENV ?= .venv
 PYTHON ?= python3
 PY := $(VENV)/bin/python
-C_SOURCES := $(wildcard src/*.c src/*/*.c src/*/*/*.c)
-C_HEADERS := $(wildcard src/*.h src/*/*.h src/*/*/*.h)
+C_SOURCES := $(sort $(shell find src -name "*.c"))
+C_HEADERS := $(shell find src -name "*.h")
 OLD_PILLOWS := $(addprefix build/pillow/,10.4.0 11.3.0 12.1.1 12.3.0)
 
 .PHONY: demo test build lint test-python clean

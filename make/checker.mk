@@ -22,7 +22,7 @@ build/c/$1/%.o: %.c make/checker.mk
 build/c/$1/check_%: build/c/$1/tests/c/check_%.o $(CHECK_SHARED:%.c=build/c/$1/%.o)
 	@$2 $$^ -lm -o $$@
 .PRECIOUS: build/c/$1/%.o
--include $(wildcard $(addprefix build/c/$1/,*/*.d */*/*.d */*/*/*.d))
+-include $(wildcard $(addprefix build/c/$1/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 endef
 
 # $(call checker_run,NAME,build,default settings,emulator) makes the target test-c-NAME.

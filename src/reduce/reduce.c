@@ -2,8 +2,8 @@
 #include "../include/reduce.h"
 
 #include "../simd/cpu.h"
-#include "../simd/kernels.h"
 #include "../simd/reduce/kernels.h"
+#include "../simd/resize/kernels.h"
 
 enum {
     TILE_BYTES = 4096,                      /* of a source row, unless one cell is wider */

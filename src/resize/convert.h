@@ -2,7 +2,7 @@
 #ifndef RF_CONVERT_H
 #define RF_CONVERT_H
 
-#include "../simd/kernels.h"
+#include "../simd/resize/kernels.h"
 
 /* For rows that interleave `count` channels, from channel `first`. */
 void rf_convert_lanes(const rf_convert *convert, int first, int count, rf_lanes *lanes);

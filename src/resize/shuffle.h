@@ -2,7 +2,7 @@
 #ifndef RF_SHUFFLE_H
 #define RF_SHUFFLE_H
 
-#include "../simd/kernels.h"
+#include "../simd/resize/kernels.h"
 
 /* The result is dense: `pixels` pixels of `channels` values of `item` bytes. Pixel x comes from
  * source pixel picks[x], or x; the picks do not decrease. */

@@ -3,7 +3,7 @@
 #ifndef RF_TILE_H
 #define RF_TILE_H
 
-#include "../simd/kernels.h"
+#include "../simd/resize/kernels.h"
 
 typedef struct {
     const rf_kernels *kernels;

@@ -5,7 +5,7 @@
 #ifndef RF_TRACK_H
 #define RF_TRACK_H
 
-#include "../simd/kernels.h"
+#include "../simd/resize/kernels.h"
 
 typedef struct {
     const rf_axis *axis;

@@ -3,7 +3,7 @@
 #define RF_WARP_JOB_H
 
 #include "../include/warp.h"
-#include "../simd/kernels.h"
+#include "../simd/resize/kernels.h"
 
 enum {
     RF_RUN = 64, /* pixels of one row: a bit of a word for each */

@@ -2,7 +2,7 @@
  * divides was multiplied first. */
 #include <string.h>
 
-#include "../../src/simd/kernels.h"
+#include "../../src/simd/resize/kernels.h"
 #include "support.h"
 
 enum { PAIRS = 65536, LONGEST_TAIL = 130 };

@@ -1,6 +1,6 @@
 #include "kernels.h"
 
-#include "cpu.h"
+#include "../cpu.h"
 
 const rf_kernels *rf_kernels_for(rf_isa isa) {
     static const rf_kernels *const sets[RF_ISA_COUNT] = {

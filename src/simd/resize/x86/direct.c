@@ -3,11 +3,11 @@
  *   loaded     u8   | R0 G0 B0 R1 G1 B1 R2 G2 B2 R3 G3 B3 ...   |
  *   shuffled   i16  | R0 R1 | G0 G1 | B0 B1 | R2 R3 |
  *   weights    i16  | a0 a1 | a0 a1 | a0 a1 | b0 b1 | */
-#include "../cpu.h"
+#include "../../cpu.h"
 #include "avx2.h"
 
 #if RF_HAS_X86
-#include "vec_avx2.h"
+#include "../../x86/vec_avx2.h"
 /* The layer comes first. */
 #include "direct_plan.h"
 #include "pair_rows.h"

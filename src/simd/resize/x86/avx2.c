@@ -1,9 +1,9 @@
 #include "avx2.h"
 
-#include "../cpu.h"
+#include "../../cpu.h"
 
 #if RF_HAS_X86
-#include "vec_avx2.h"
+#include "../../x86/vec_avx2.h"
 /* The layer comes first. */
 #include "set.h"
 

@@ -2,7 +2,7 @@
 #ifndef RF_KERNELS_H
 #define RF_KERNELS_H
 
-#include "../resize/axis.h"
+#include "../../resize/axis.h"
 
 enum {
     RF_MOST_CHANNELS = 4, /* in one run through the kernels */

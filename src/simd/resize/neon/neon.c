@@ -1,4 +1,4 @@
-#include "../cpu.h"
+#include "../../cpu.h"
 #include "../kernels.h"
 
 #if RF_HAS_NEON

@@ -7,11 +7,11 @@
  * With three channels and one limb, the windows share the second:
  *   first    i16  | R0 R1 | R2 R3 | G0 G1 | G2 G3 |
  *   second   i16  | B0 B1 | B2 B3 | B0 B1 | B2 B3 | */
-#include "../cpu.h"
+#include "../../cpu.h"
 #include "avx2.h"
 
 #if RF_HAS_X86
-#include "vec_avx2.h"
+#include "../../x86/vec_avx2.h"
 /* The layer comes first. */
 #include "pair_rows.h"
 #include "sums.h"

@@ -3,11 +3,11 @@
  *
  * A "block" is two vectors, which pack into 32 bytes of a target's row. Its lanes hold values
  * 0-7, 16-23, 8-15 and 24-31, so no permute follows. The last block overlaps the one before. */
-#include "../cpu.h"
+#include "../../cpu.h"
 #include "avx2.h"
 
 #if RF_HAS_X86
-#include "vec_avx2.h"
+#include "../../x86/vec_avx2.h"
 /* The layer comes first. */
 #include "interpolate_plan.h"
 #include "sums.h"

@@ -1,8 +1,8 @@
-#include "../cpu.h"
+#include "../../cpu.h"
 #include "../kernels.h"
 
 #if RF_HAS_X86
-#include "vec_avx512.h"
+#include "../../x86/vec_avx512.h"
 /* The layer comes first. */
 #include "set.h"
 /* These build on the set. */
