@@ -27,7 +27,7 @@ build: build/.extension
 clean:
 	rm -rf build resizefast/_engine/*.so
 
-build/.extension: setup.py $(wildcard bridge/*) $(C_SOURCES) $(C_HEADERS) | $(VENV)/.has-build
+build/.extension: setup.py $(C_SOURCES) $(C_HEADERS) | $(VENV)/.has-build
 	RESIZEFAST_STRICT=1 $(PY) setup.py -q build_ext --inplace --force
 	@touch $@
 

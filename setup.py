@@ -1,4 +1,4 @@
-"""Builds the two extensions. With RESIZEFAST_STRICT=1, a compiler warning is an error."""
+"""Builds the extension. With RESIZEFAST_STRICT=1, a compiler warning is an error."""
 
 import os
 import re
@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from cffi import FFI
-from setuptools import Extension, setup
+from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
 CORE_HEADER = Path("src/include/resizefast.h")
@@ -50,18 +50,6 @@ def binding():
     return ffi
 
 
-def bridge():
-    return Extension(
-        "resizefast._engine._bridge",
-        sources=sorted(path.as_posix() for path in Path("bridge").glob("*.c")),
-        depends=["bridge/bridge.h", CORE_HEADER.as_posix()],
-        include_dirs=[CORE_HEADER.parent.as_posix()],
-        define_macros=[("Py_LIMITED_API", "0x030A0000")],
-        extra_compile_args=compiler_flags(),
-        py_limited_api=True,
-    )
-
-
 class BuildWithClang(build_ext):
     """MSVC lacks the target attributes that the kernels need; clang-cl has them and shares its linker."""
 
@@ -77,7 +65,6 @@ class BuildWithClang(build_ext):
 # cffi runs this file again to fetch the binding.
 if __name__ == "__main__":
     setup(
-        ext_modules=[bridge()],
         cffi_modules=["setup.py:binding"],
         cmdclass={"build_ext": BuildWithClang},
         options={"bdist_wheel": {"py_limited_api": "cp310"}},

@@ -14,9 +14,9 @@ test-arm-python: $(ARM)/.extension
 	cd $(ARM)/tree && $(ARM_PYTHON) -m pytest $(or $(ARGS),tests/resize)
 
 # The extension's file has one name on every CPU, so it is built in a copy of the tree.
-$(ARM)/.extension: setup.py $(wildcard bridge/*) $(C_SOURCES) $(C_HEADERS) $(ARM)/.wheels
+$(ARM)/.extension: setup.py $(C_SOURCES) $(C_HEADERS) $(ARM)/.wheels
 	rm -rf $(ARM)/tree && mkdir $(ARM)/tree
-	tar -c --exclude='*.so' resizefast bridge src setup.py pyproject.toml README.md LICENSE | tar -x -C $(ARM)/tree
+	tar -c --exclude='*.so' resizefast src setup.py pyproject.toml README.md LICENSE | tar -x -C $(ARM)/tree
 	cd $(ARM)/tree && CC=aarch64-linux-gnu-gcc LDSHARED='aarch64-linux-gnu-gcc -shared' RESIZEFAST_STRICT=1 \
 		$(ARM_PYTHON) setup.py -q build_ext --inplace
 	@touch $@

@@ -2,7 +2,6 @@
 #ifndef RF_COMMON_H
 #define RF_COMMON_H
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "include/resizefast.h"
@@ -22,8 +21,27 @@
 enum { RF_LINE = 64 };
 
 static inline uint8_t *rf_row(const rf_view *view, int64_t y) {
-    int64_t base = view->rows ? (int64_t)((const uintptr_t *)(uintptr_t)view->rows)[y] : y * view->row_stride;
-    return (uint8_t *)(uintptr_t)(base + view->origin);
+    const int64_t down = y * view->row_stride;
+    return (uint8_t *)(uintptr_t)((view->by_rows ? *(const intptr_t *)(uintptr_t)(view->rows + down) : down) +
+                                  view->origin);
+}
+
+static inline void rf_move_rows(rf_view *view, int64_t bytes) {
+    *(view->by_rows ? &view->rows : &view->origin) += bytes;
+}
+
+/* A rectangle of the image at `address`. */
+static inline rf_view rf_view_at(const rf_view *whole, uintptr_t address, rf_rect rect) {
+    rf_view view = *whole;
+    rf_move_rows(&view, (int64_t)address + rect.top * view.row_stride);
+    view.origin += rect.left * view.pixel_stride;
+    view.height = rect.height;
+    view.width = rect.width;
+    return view;
+}
+
+static inline rf_rect rf_all_of(const rf_view *view) {
+    return (rf_rect){0, 0, (int)view->height, (int)view->width};
 }
 
 /* Hands out the caller's scratch. Past its end it only counts, so that a run can say what it needs. */
@@ -32,8 +50,8 @@ typedef struct {
     size_t size, used;
 } rf_arena;
 
-static inline rf_arena rf_arena_over(void *scratch, size_t bytes) {
-    return (rf_arena){scratch, bytes, 0};
+static inline rf_arena rf_arena_of(const rf_workspace *workspace) {
+    return (rf_arena){workspace->scratch, workspace->scratch_bytes, 0};
 }
 
 static inline bool rf_arena_full(const rf_arena *arena) {
@@ -48,8 +66,9 @@ static inline void *rf_take(rf_arena *arena, size_t bytes) {
 }
 
 /* A run's answer when its arena is full. The next scratch may be aligned differently. */
-static inline int64_t rf_arena_shortfall(const rf_arena *arena) {
-    return -(int64_t)(arena->used + RF_LINE);
+static inline rf_status rf_ask_for_scratch(rf_workspace *workspace, const rf_arena *arena) {
+    workspace->needed = arena->used + RF_LINE;
+    return RF_NEEDS_SCRATCH;
 }
 
 #endif

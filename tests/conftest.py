@@ -32,8 +32,8 @@ class Runs(list):
 def runs(monkeypatch):
     reports, call = Runs(), native.call
 
-    def recording_call(function, request):
-        report = call(function, request)
+    def recording_call(*arguments):
+        report = call(*arguments)
         reports.append(report)
         _sets_that_ran.add(native.isa_name(report & 0xFF))
         return report

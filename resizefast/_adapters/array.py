@@ -3,7 +3,6 @@
 import ctypes
 import sys
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
 from resizefast._engine import native
-from resizefast._engine.resample import ENGINE
 
 KIND = "ndarray"
 
@@ -33,8 +31,7 @@ def _can_peek() -> bool:
     return (fields[0], fields[4], fields[5]) == (_asked_address(sample), id(sample.base), id(_UINT8))
 
 
-address_of: Callable[[NDArray[Any]], int] = partial(native.follow, None) if _can_peek() else _asked_address
-resize_usual = native.bind("resize_array", ENGINE, np.ndarray, _UINT8, np.empty) if _can_peek() else base.never_usual
+address_of: Callable[[Any], int] = (lambda array: native.words[id(array) >> 3]) if _can_peek() else _asked_address
 
 
 def memory_of(array: NDArray[Any]) -> Memory:

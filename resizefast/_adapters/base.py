@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from resizefast._conventions import Convention
 from resizefast._engine.view import CHANNELS, HEIGHT, MAX_SIDE, View
 
 # The view of the first image, the byte offset of each image of the batch, and what keeps that memory alive.
@@ -26,19 +25,8 @@ class Adapter(Protocol):
     def wrap(self, out: Any, like: Any, layout: str | None, height: int, width: int) -> Pixels:
         """Check the caller's `out`, and return its pixels."""
 
-    def resize_usual(self, image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
-        """Resize one modest 8-bit image of 1 to 4 plain channels, or return None for anything else.
-
-        It does what read, create and finish do in a fraction of their time, which is that of resizing a small image.
-        """
-
     def finish(self, owner: Any, like: Any) -> Any:
         """Return what `create` allocated as the same kind of object as `like`."""
-
-
-def never_usual(image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
-    """Stand in for `resize_usual` where an image's memory cannot be reached directly."""
-    return None
 
 
 def channels_last(kind: str, shape: Sequence[int], layout: str | None, default: bool) -> bool:

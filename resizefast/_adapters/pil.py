@@ -7,9 +7,6 @@ from PIL import Image
 
 from resizefast._adapters import array, base, pil_memory
 from resizefast._adapters.base import ONE_IMAGE, Pixels
-from resizefast._adapters.pil_results import BLANK, core_for
-from resizefast._engine import native
-from resizefast._engine.resample import ENGINE
 
 KIND = "PIL image"
 
@@ -25,14 +22,7 @@ _FILTERED = {
 }
 _PICKED = {**_FILTERED, **dict.fromkeys(("I", "F"), (1, 4, 0, 4, 4, 0))}
 
-_USUAL = {mode: _FILTERED[mode] for mode in ("L", "RGB", "CMYK")}
 _RISKY_PIXELS = 1 << 28
-
-resize_usual = (
-    native.bind("resize_pil", ENGINE, Image.Image, _USUAL, *pil_memory.LAYOUT[:2], core_for, BLANK)
-    if pil_memory.LAYOUT
-    else base.never_usual
-)
 
 
 def read(image: Image.Image, layout: str | None, picks: bool) -> Pixels | None:
@@ -58,7 +48,7 @@ def create(like: Image.Image, layout: str | None, height: int, width: int) -> Pi
         if height * width >= _RISKY_PIXELS:
             # Pillow allocates in blocks, which the system grants one by one until it has to kill the process.
             np.empty((height, width, form[3]), np.uint8)
-        core = core_for(mode, (width, height))
+        core = Image.core.new(mode, (width, height))  # type: ignore[attr-defined]
     except MemoryError:
         raise base.too_large((height, width, form[3]), 1) from None
     return (0, rows_of(core), height, width, *form), ONE_IMAGE, core

@@ -7,12 +7,11 @@ changed between releases, and may again: a layout is trusted only once it has re
 import ctypes
 import sys
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PIL import Image
 
-from resizefast._engine.native import follow
+from resizefast._engine.native import words
 
 # Byte offsets of the width (the height follows), the table of rows, and the pixel size (the row size follows).
 _LAYOUTS = ((16, 48, 72), (20, 56, 80))  # from 12.0, and before
@@ -36,7 +35,7 @@ def _reads_right(layout: tuple[int, int, int], mode: str, width: int, height: in
         return list((ctypes.c_int * 2).from_address(struct + at))
 
     # No pointer is followed until the numbers on both sides of it are where they should be.
-    if follow(None, image.im) != struct:
+    if words[id(image.im) >> 3] != struct:
         return False
     if two_ints(size_at) != [width, height] or two_ints(pixel_at) != [len(mode), row]:
         return False
@@ -61,5 +60,12 @@ def _find_layout() -> tuple[int, int, int] | None:
 
 LAYOUT = _find_layout()
 
+_ROWS_WORD = LAYOUT[1] // 8 - 2 if LAYOUT else 0
+
+
+def _rows_of(core: Any) -> int:
+    return words[(words[id(core) >> 3] >> 3) + _ROWS_WORD]
+
+
 # From an image's core to the address of its table of rows; None where there is no safe way.
-rows_of: Callable[[Any], int] | None = partial(follow, LAYOUT[1]) if LAYOUT else None
+rows_of: Callable[[Any], int] | None = _rows_of if LAYOUT else None

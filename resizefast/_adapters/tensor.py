@@ -8,9 +8,6 @@ import torch
 from resizefast._adapters import base
 from resizefast._adapters.base import ONE_IMAGE, Pixels
 from resizefast._adapters.overlap import Memory, check_apart
-from resizefast._conventions import Convention
-from resizefast._engine import native
-from resizefast._engine.resample import ENGINE
 
 KIND = "tensor"
 
@@ -25,7 +22,6 @@ _dispatch_modes = torch._C._len_torch_dispatch_stack
 _functorch_level = torch._C._functorch.peek_interpreter_stack
 _unpack_dual = torch.autograd.forward_ad.unpack_dual
 _as_plain_tensors = torch._C.DisableTorchFunctionSubclass
-_resize_tensor = native.bind("resize_tensor", ENGINE, _Tensor, _UINT8, _STRIDED)
 
 
 def is_recording() -> bool:
@@ -136,7 +132,3 @@ def wrap(out: Any, like: Any, layout: str | None, height: int, width: int) -> Pi
 
 def finish(owner: Any, like: Any) -> Any:
     return owner if type(like) is _Tensor else owner.as_subclass(type(like))
-
-
-def resize_usual(image: Any, new_height: int, new_width: int, convention: Convention) -> Any:
-    return None if is_recording() else _resize_tensor(image, new_height, new_width, convention)

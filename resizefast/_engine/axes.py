@@ -5,14 +5,14 @@ import threading
 from collections import deque
 from typing import Any
 
-from resizefast._engine.native import lib, own
+from resizefast._engine.native import ffi, lib, owned
 
 # rf_rule, options, source length, result length, and the start and extent of the part to resize.
 AxisKey = tuple[int, int, int, int, float, float]
 # Its address, its owner and its cost in bytes. Whoever holds it keeps the plan alive.
-Axis = tuple[int, Any, int]
+Axis = tuple[Any, Any, int]
 
-UNCHANGED: Axis = (0, None, 0)
+UNCHANGED: Axis = (ffi.NULL, None, 0)
 CACHE_BYTES = 32_000_000
 _ENTRY_BYTES = 640  # the key, the tuple and the cffi objects
 
@@ -31,7 +31,7 @@ def build(key: AxisKey) -> Axis:
     """Build and cache a plan. The oldest ones leave first, so that a hit has nothing to record."""
     global _cached_bytes
     plan = lib.rf_axis_new(*key)
-    address, owner = own(plan, lib.rf_axis_free)
+    address = owner = owned(plan, lib.rf_axis_free)
     cost = lib.rf_axis_bytes(plan) + _ENTRY_BYTES
     axis = (address, owner, cost)
     with _lock:

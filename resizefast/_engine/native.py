@@ -1,13 +1,16 @@
-"""The one module that touches the extensions: kernel sets, and calls into the C."""
+"""The extension: its kernel sets, and the one place from which the kernels are called."""
 
 import os
 from collections.abc import Callable
 from typing import Any
 
-from resizefast._engine._bridge import bind, call, follow
 from resizefast._engine._native import ffi, lib
 
-__all__ = ["ISAS", "address_of", "bind", "call", "entry_point", "ffi", "follow", "isa", "isa_name", "lib", "own"]
+__all__ = ["ISAS", "call", "ffi", "isa", "isa_name", "lib", "owned", "words"]
+
+_FIRST_SCRATCH = 256 << 10
+_KEPT_SCRATCH = 4 << 20  # a larger one serves one call
+_NEEDS_SCRATCH = lib.RF_NEEDS_SCRATCH
 
 
 def isa_name(code: int) -> str:
@@ -29,18 +32,42 @@ def _chosen_isa() -> int:
 
 isa = _chosen_isa()
 
+# words[address >> 3] is the pointer that is stored 16 bytes after an address: a Python object's first field.
+words = ffi.cast("uintptr_t *", 16)
 
-def address_of(pointer: Any) -> int:
-    return int(ffi.cast("uintptr_t", pointer))
+_unset_bytes = ffi.new_allocator(should_clear_after_alloc=False)
+
+# Workspaces, each with the owner of its scratch. There are as many as calls have ever run at once.
+_idle: list[tuple[Any, Any]] = []
 
 
-def entry_point(name: str) -> int:
-    """Return the address of a function that takes a packed request, for `call`."""
-    return address_of(ffi.addressof(lib, name))
+def _workspace(size: int) -> tuple[Any, Any]:
+    try:
+        scratch = _unset_bytes("char[]", size)
+    except MemoryError:
+        raise MemoryError(
+            f"there are not {size} bytes free for this operation; free some, or use smaller sizes"
+        ) from None
+    return ffi.new("rf_workspace *", {"scratch": scratch, "scratch_bytes": size}), scratch
 
 
-def own(pointer: Any, free: Callable[[Any], None]) -> tuple[int, Any]:
-    """Return the address of a new C object, and an owner that frees it when dropped."""
+def call(function: Callable[..., int], request: Any, source: int, target: int) -> int:
+    """Run a request on the images at two addresses, without the GIL. Return the report of the kernels that ran."""
+    try:
+        workspace, _ = lent = _idle.pop()
+    except IndexError:
+        workspace, _ = lent = _workspace(_FIRST_SCRATCH)
+    while function(request, source, target, isa, workspace) == _NEEDS_SCRATCH:
+        workspace, _ = larger = _workspace(workspace.needed)
+        if workspace.scratch_bytes <= _KEPT_SCRATCH:
+            lent = larger
+    ran = workspace.ran
+    _idle.append(lent)
+    return ran
+
+
+def owned(pointer: Any, free: Callable[[Any], None]) -> Any:
+    """Return a new C object's pointer, which now frees it when dropped."""
     if not pointer:
         raise MemoryError("there is not enough memory to plan this operation; free some, or use smaller sizes")
-    return address_of(pointer), ffi.gc(pointer, free)
+    return ffi.gc(pointer, free)

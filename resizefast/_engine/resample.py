@@ -1,31 +1,24 @@
 """Runs a planned resize from one view into another."""
 
-import struct
 from collections.abc import Sequence
 
-from resizefast._engine import axes, native, pool
+from resizefast._engine import native, pool
 from resizefast._engine.axes import UNCHANGED, Axis
 from resizefast._engine.convert import Convert
-from resizefast._engine.native import lib
-from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH, View, cropped, moved
+from resizefast._engine.native import ffi, lib
+from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH, View, cropped, fields, moved
 
 # The vertical axis, the horizontal axis, and flags.
 Plan = tuple[Axis, Axis, int]
 
 VERTICAL_FIRST: int = lib.RF_VERTICAL_FIRST
 ALPHA: int = lib.RF_ALPHA
-MIRROR: int = lib.RF_MIRROR
+MIRROR: int = lib.RF_HFLIP
 PICKS: int = lib.RF_PICKS
 
 NO_RESIZE: Plan = (UNCHANGED, UNCHANGED, 0)
 
 _VALUES_WORTH_A_THREAD = 400_000  # waking one costs about as much as reading these
-
-_pack = struct.Struct("27q").pack
-_resize = native.entry_point("rf_resize")
-
-# What the adapters' short routes are bound to. They look up `call` and `isa` at each run.
-ENGINE = (native, _resize, axes.holders)
 
 
 def run(
@@ -37,8 +30,10 @@ def run(
     is empty, both views (and `convert`) have as many channels, and ALPHA comes with 2 or 4 of them.
     """
     down, across, planned = plan
-    table = convert.address if convert else 0
-    native.call(_resize, _pack(*source, *target, down[0], across[0], top, left, planned | flags, table, native.isa))
+    table = convert.address if convert else ffi.NULL
+    rects = (0, 0, *source[HEIGHT:CHANNELS]), (0, 0, *target[HEIGHT:CHANNELS])
+    request = fields(source), fields(target), *rects, down[0], across[0], top, left, planned | flags, table
+    native.call(lib.rf_resize, ffi.new("rf_resize_request *", request), 0, 0)
 
 
 def run_batch(

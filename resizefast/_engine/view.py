@@ -40,3 +40,8 @@ def upside_down(view: View) -> View:
     origin, rows, height, width, channels, item, row_stride, pixel_stride, channel_stride, padded = view
     origin += (height - 1) * row_stride
     return origin, rows, height, width, channels, item, -row_stride, pixel_stride, channel_stride, padded
+
+
+def fields(view: View) -> tuple[int, ...]:
+    """Return what initialises an rf_view."""
+    return (*view[:ROW_STRIDE], _POINTER_BYTES, *view[PIXEL_STRIDE:], True) if view[ROWS] else view

@@ -1,11 +1,10 @@
 """Runs a warp from one view into another."""
 
-import struct
 from collections.abc import Sequence
 
 from resizefast._engine import native, pool
 from resizefast._engine.native import ffi, lib
-from resizefast._engine.view import HEIGHT, WIDTH, View, cropped, moved
+from resizefast._engine.view import HEIGHT, WIDTH, View, fields, moved
 
 # Six coefficients for an affine map from the result to the source, and eight with perspective.
 Matrix = Sequence[float]
@@ -25,9 +24,6 @@ CROSS_FADE: int = lib.RF_WARP_CROSS_FADE
 _PERSPECTIVE: int = lib.RF_WARP_PERSPECTIVE
 
 _TAPS_WORTH_A_THREAD = 100_000  # waking one costs about as much as this many pixels times taps
-
-_pack = struct.Struct("28q8d").pack
-_warp = native.entry_point("rf_warp")
 
 
 def run(
@@ -51,20 +47,16 @@ def run(
         matrix = (*matrix, 0.0, 0.0)
     else:
         flags |= _PERSPECTIVE
-    pixel = ffi.from_buffer(fill)
+    pixel = ffi.from_buffer("uint8_t[]", fill)
     floats = ffi.new("float[]", backdrop) if backdrop else ffi.NULL
     height, images = target[HEIGHT], len(source_offsets)
-    rest = (height, rule, taps, flags, native.address_of(pixel), native.address_of(floats), native.isa, *matrix)
-    if images == 1 and threads == 1:
-        native.call(_warp, _pack(*source, *target, 0, *rest))
-        return
-
     threads = max(min(threads, height * target[WIDTH] * taps * images // _TAPS_WORTH_A_THREAD), 1)
     rows = pool.bands(height, threads if images < 4 * threads and images % threads else 1)
 
     def run_band(task: tuple[int, int, int]) -> None:
         image, top, count = task
-        band = cropped(moved(target, target_offsets[image]), top, 0, count, target[WIDTH])
-        native.call(_warp, _pack(*moved(source, source_offsets[image]), *band, top, *rest))
+        views = fields(moved(source, source_offsets[image])), fields(moved(target, target_offsets[image]))
+        request = *views, top, count, rule, taps, flags, pixel, floats, list(matrix)
+        native.call(lib.rf_warp, ffi.new("rf_warp_request *", request), 0, 0)
 
     pool.spread(run_band, [(image, *band) for image in range(images) for band in rows], threads)

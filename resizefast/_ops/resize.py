@@ -4,7 +4,6 @@ from typing import Any, TypeVar
 
 from resizefast._adapters import adapter_for
 from resizefast._adapters.base import ONE_IMAGE, Adapter
-from resizefast._conventions import Convention
 from resizefast._engine import resample
 from resizefast._engine.view import MAX_SIDE
 from resizefast._ops import arguments, handover
@@ -12,9 +11,6 @@ from resizefast._ops.arguments import SizeLike
 from resizefast._ops.method import Method, has_wide_pixels, method_for
 
 _Image = TypeVar("_Image")
-
-# What adapter_for and method_for have answered. One look-up takes a fraction of the time of the two calls.
-_choices: dict[tuple[Any, ...], tuple[Adapter, Method, Convention | None]] = {}
 
 
 def resize(
@@ -46,19 +42,8 @@ def resize(
         out: Where to write the result, which is then returned.
         threads: The most threads to use.
     """
-    key = (type(img), interpolation, type(interpolation), antialias, type(antialias), match)
-    try:
-        adapter, method, convention = _choices[key]
-    except (KeyError, TypeError):
-        adapter = adapter_for(img)
-        method = method_for(adapter.KIND, interpolation, antialias, match)
-        adapter, method, convention = _choices[key] = adapter, method, method.convention
-    if max_size is None and layout is None and alpha is None and out is None and type(size) is tuple and len(size) == 2:
-        height, width = size
-        if type(height) is type(width) is type(threads) is int and threads == 1 and convention is not None:
-            result = adapter.resize_usual(img, height, width, convention)
-            if result is not None:
-                return result
+    adapter = adapter_for(img)
+    method = method_for(adapter.KIND, interpolation, antialias, match)
     return _resize_any(adapter, method, img, size, max_size, match, layout, alpha, out, arguments.thread_count(threads))
 
 

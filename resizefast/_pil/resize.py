@@ -102,10 +102,6 @@ def try_resize(
         return None
     if type(resample) is float or not (0 < new_width <= MAX_SIDE and 0 < new_height <= MAX_SIDE):
         return None
-    if box is reducing_gap is window is None and (convention := _convention(name)):
-        result = pil.resize_usual(image, new_height, new_width, convention)
-        if result is not None:
-            return result
     return _try_unusual(image, new_width, new_height, name, box, reducing_gap, window)
 
 

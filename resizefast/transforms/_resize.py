@@ -189,9 +189,7 @@ def _resize_tensor(
     if new_size is None or new_size == (height, width):
         return None
     try:
-        result = tensor.resize_usual(image, new_size[0], new_size[1], convention)
-        if result is None:
-            result = _resize_unusual(image, new_size, convention, picks)
+        result = _resize_unusual(image, new_size, convention, picks)
     except MemoryError:  # torch has its own exception for that
         return None
     return result if kind is _Tensor or result is None else result.as_subclass(kind)

@@ -1,4 +1,4 @@
-/* Affine and perspective warps. Like rf_resize, they keep no state and allocate nothing. */
+/* Affine and perspective warps. */
 #ifndef RESIZEFAST_WARP_H
 #define RESIZEFAST_WARP_H
 
@@ -27,21 +27,19 @@ enum {
     RF_WARP_CROSS_FADE = 16 /* value * cover + (1 - cover) * backdrop */
 };
 
-/* The target is the band of the result that begins at row `top`, and must not overlap the source. */
+/* The target must not overlap the source. Only its rows [top, top + rows) are written. */
 typedef struct {
     rf_view source, target;
-    int64_t top, height; /* the height of the whole result */
-    int64_t rule;
-    int64_t taps; /* on each axis: 1 copies values of any size; 2 (linear) and 4 (cubic) take bytes */
-    int64_t flags;
-    int64_t fill;     /* the address of one value for each channel, and of a spare one for a padded view */
-    int64_t backdrop; /* with a fade, the address of one float from 0 to 255 for each channel */
-    int64_t isa;
-    double matrix[8]; /* any numbers: none makes a run read outside the source */
+    int top, rows;
+    rf_warp_rule rule;
+    int taps; /* on each axis: 1 copies values of any size; 2 (linear) and 4 (cubic) take bytes */
+    int flags;
+    const uint8_t *fill;   /* one value for each channel, and a spare one for a padded view */
+    const float *backdrop; /* with a fade, one value from 0 to 255 for each channel */
+    double matrix[8];      /* any numbers: none makes a run read outside the source */
 } rf_warp_request;
 
-/* Takes an rf_warp_request. Returns the rf_isa of the kernels that ran or, if the scratch is too
- * small, minus the size to try next. */
-int64_t rf_warp(const void *request, void *scratch, size_t scratch_bytes);
+rf_status rf_warp(const rf_warp_request *request, uintptr_t source, uintptr_t target, rf_isa isa,
+                  rf_workspace *workspace);
 
 #endif

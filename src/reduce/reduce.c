@@ -119,27 +119,29 @@ static void reduce_rows(const reduction *job, int64_t first, int64_t end, int he
     }
 }
 
-int64_t rf_reduce(const void *packed, void *scratch, size_t scratch_bytes) {
-    reduction job = {0};
-    rf_reduce_request *request = memcpy(&job.request, packed, sizeof job.request);
-    job.kernels = sets[request->isa];
-    job.alpha = rf_kernels_for((rf_isa)request->isa);
+rf_status rf_reduce(const rf_reduce_request *given, uintptr_t source, uintptr_t target, rf_isa isa,
+                    rf_workspace *workspace) {
+    reduction job = {.request = *given, .kernels = sets[isa], .alpha = rf_kernels_for(isa)};
+    rf_reduce_request *request = &job.request;
+    request->source = rf_view_at(&given->source, source, given->crop);
+    request->target = rf_view_at(&given->target, target, rf_all_of(&given->target));
     request->cell_width = RF_MIN(request->cell_width, request->source.width);
 
     const int64_t pixel = request->source.pixel_stride, cell_bytes = request->cell_width * pixel;
     job.tile_cells = RF_MAX(TILE_BYTES / cell_bytes, 1);
     const size_t tile_bytes = (size_t)(job.tile_cells * cell_bytes);
     const size_t read_ahead = RF_WIDEST_WORDS * (size_t)RF_MIN(request->cell_width, RF_MOST_WORD_TERMS) + RF_LANE_WORDS;
-    rf_arena arena = rf_arena_over(scratch, scratch_bytes);
+    rf_arena arena = rf_arena_of(workspace);
     job.words = rf_take(&arena, (tile_bytes + read_ahead) * sizeof *job.words);
     job.totals = rf_take(&arena, (size_t)(job.tile_cells * pixel) * sizeof *job.totals);
     if (request->flags & RF_REDUCE_PREMULTIPLY)
         job.premultiplied = rf_take(&arena, RF_ROWS_AT_ONCE * RF_ROUND_UP(tile_bytes, RF_LINE));
-    if (rf_arena_full(&arena)) return rf_arena_shortfall(&arena);
+    if (rf_arena_full(&arena)) return rf_ask_for_scratch(workspace, &arena);
 
     const int64_t whole = request->source.height / request->cell_height;
     reduce_rows(&job, 0, whole, (int)request->cell_height);
     reduce_rows(&job, whole, request->target.height, (int)(request->source.height % request->cell_height));
-    return job.kernels->isa | RF_RAN_REDUCE | (job.premultiplied ? RF_RAN_PREMULTIPLY : 0) |
-           (request->flags & RF_REDUCE_UNPREMULTIPLY ? RF_RAN_UNPREMULTIPLY : 0);
+    workspace->ran = job.kernels->isa | RF_RAN_REDUCE | (job.premultiplied ? RF_RAN_PREMULTIPLY : 0) |
+                     (request->flags & RF_REDUCE_UNPREMULTIPLY ? RF_RAN_UNPREMULTIPLY : 0);
+    return RF_DONE;
 }

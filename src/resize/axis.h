@@ -3,6 +3,7 @@
 #define RF_AXIS_H
 
 #include "../common.h"
+#include "../include/resize.h"
 
 enum {
     RF_WIDE_SHIFT = 22, /* the largest shift, and that of every axis with a high limb */

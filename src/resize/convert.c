@@ -11,12 +11,12 @@ typedef struct {
 
 struct rf_convert {
     rf_float_type type;
-    bool use_formula;
+    bool use_formula[RF_ISA_COUNT];
     uint32_t *table;
     coefficients channel[];
 };
 
-void rf_convert_lanes(const rf_convert *convert, int first, int count, rf_lanes *lanes) {
+void rf_convert_lanes(const rf_convert *convert, rf_isa isa, int first, int count, rf_lanes *lanes) {
     for (int lane = 0, c = first; lane < RF_LANE_PERIOD; lane++, c = c + 1 < first + count ? c + 1 : first) {
         const coefficients *k = convert->channel + c;
         lanes->gain[lane] = k->gain;
@@ -28,37 +28,44 @@ void rf_convert_lanes(const rf_convert *convert, int first, int count, rf_lanes 
     }
     lanes->table = convert->table;
     lanes->type = convert->type;
-    lanes->use_formula = convert->use_formula;
+    lanes->use_formula = convert->use_formula[isa];
+}
+
+const uint32_t *rf_converted(const rf_convert *convert, int channel, uint8_t value) {
+    return convert->table + channel * VALUES + value;
 }
 
 static bool gives_table(const rf_kernels *kernels, const rf_convert *convert, int channel) {
     uint8_t ramp[VALUES], got[4 * VALUES] = {0}, expected[4 * VALUES] = {0};
     rf_lanes lanes;
     for (int v = 0; v < VALUES; v++) ramp[v] = (uint8_t)v;
-    rf_convert_lanes(convert, channel, 1, &lanes);
+    rf_convert_lanes(convert, kernels->isa, channel, 1, &lanes);
     kernels->convert(got, ramp, VALUES, &lanes);
     rf_kernels_scalar.convert(expected, ramp, VALUES, &lanes);
     return !memcmp(got, expected, sizeof got);
 }
 
-rf_convert *rf_convert_new(rf_isa isa, rf_float_type type, int channels, const uint32_t *table, const double *formula) {
+rf_convert *rf_convert_new(rf_float_type type, int channels, const uint32_t *table, const double *formula) {
     size_t table_bytes = (size_t)channels * VALUES * sizeof *table;
     rf_convert *convert = malloc(sizeof *convert + (size_t)channels * sizeof(coefficients) + table_bytes);
     if (!convert) return NULL;
     convert->type = type;
-    convert->use_formula = isa != RF_SCALAR;
     convert->table = memcpy(convert->channel + channels, table, table_bytes);
     for (int c = 0; c < channels; c++, formula += 3) {
         double gain = formula[0], scale = 1.0 / (float)formula[2];
         convert->channel[c] = (coefficients){(float)gain, (float)(gain - (float)gain), (float)formula[1], (float)scale,
                                              (float)(scale - (float)scale)};
-        convert->use_formula = convert->use_formula && gives_table(rf_kernels_for(isa), convert, c);
+    }
+    for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
+        bool *agrees = convert->use_formula + isa;
+        *agrees = isa != RF_SCALAR && rf_isa_usable(isa);
+        for (int c = 0; c < channels && *agrees; c++) *agrees = gives_table(rf_kernels_for(isa), convert, c);
     }
     return convert;
 }
 
-int rf_convert_uses_formula(const rf_convert *convert) {
-    return convert->use_formula;
+bool rf_convert_uses_formula(const rf_convert *convert, rf_isa isa) {
+    return convert->use_formula[isa];
 }
 
 void rf_convert_free(rf_convert *convert) {

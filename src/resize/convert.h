@@ -5,6 +5,9 @@
 #include "../simd/resize/kernels.h"
 
 /* For rows that interleave `count` channels, from channel `first`. */
-void rf_convert_lanes(const rf_convert *convert, int first, int count, rf_lanes *lanes);
+void rf_convert_lanes(const rf_convert *convert, rf_isa isa, int first, int count, rf_lanes *lanes);
+
+/* The bits of one result. A 16-bit type's come first in memory. */
+const uint32_t *rf_converted(const rf_convert *convert, int channel, uint8_t value);
 
 #endif

@@ -3,6 +3,7 @@
 #define RF_FILTERS_H
 
 #include "../common.h"
+#include "../include/resize.h"
 
 double rf_filter_radius(rf_rule rule);
 

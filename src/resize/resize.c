@@ -1,4 +1,5 @@
 /* Cuts a request into tiles whose scratch is bounded and, where it can be, fits the cache. */
+#include "pad.h"
 #include "tile.h"
 
 enum {
@@ -27,53 +28,56 @@ static bool has_whole_pixels(const rf_view *view) {
 /* Picking need not know channels where both sides keep them together. */
 static void join_channels(rf_view *source, rf_view *target) {
     if (!has_whole_pixels(source) || !has_whole_pixels(target) || source->padded != target->padded) {
-        target->padded = 0;
+        target->padded = false;
         return;
     }
     source->item = target->item = source->pixel_stride;
     source->channels = target->channels = 1;
-    source->padded = target->padded = 0;
+    source->padded = target->padded = false;
 }
 
-static const rf_axis *axis_at(int64_t address) {
-    return address ? (const rf_axis *)(uintptr_t)address : &rf_identity;
-}
-
-int64_t rf_resize(const void *packed, void *scratch, size_t scratch_bytes) {
-    rf_resize_request request;
-    memcpy(&request, packed, sizeof request);
-    const bool picks = request.flags & RF_PICKS;
-    if (picks && !request.convert) join_channels(&request.source, &request.target);
+rf_status rf_resize(const rf_resize_request *request, uintptr_t source_address, uintptr_t target_address, rf_isa isa,
+                    rf_workspace *workspace) {
+    rf_view source = rf_view_at(&request->source, source_address, request->crop);
+    rf_view target = rf_view_at(&request->target, target_address, request->place);
+    if (request->flags & RF_VFLIP && target.height) {
+        rf_move_rows(&target, (target.height - 1) * target.row_stride);
+        target.row_stride = -target.row_stride;
+    }
+    const bool picks = request->flags & RF_PICKS;
+    if (picks && !request->convert) join_channels(&source, &target);
     rf_tile tile = {
-        .kernels = rf_kernels_for((rf_isa)request.isa),
-        .source = request.source,
-        .target = request.target,
-        .down = axis_at(request.down),
-        .across = axis_at(request.across),
-        .top = (int)request.top,
-        .vertical_first = request.flags & RF_VERTICAL_FIRST,
-        .alpha = !picks && request.flags & RF_ALPHA,
-        .mirror = request.flags & RF_MIRROR,
-        .convert = (const rf_convert *)(uintptr_t)request.convert,
+        .kernels = rf_kernels_for(isa),
+        .source = source,
+        .target = target,
+        .down = request->down ? request->down : &rf_identity,
+        .across = request->across ? request->across : &rf_identity,
+        .top = request->top,
+        .vertical_first = request->flags & RF_VERTICAL_FIRST,
+        .alpha = !picks && request->flags & RF_ALPHA,
+        .mirror = request->flags & RF_HFLIP,
+        .convert = request->convert,
     };
-    const int channels = (int)request.target.channels, width = (int)request.target.width;
+    const int channels = (int)target.channels, width = target.height ? (int)target.width : 0;
     const int group = !tile.alpha && tile.down->taps + tile.across->taps > HUGE_WINDOWS ? 1 : RF_MOST_CHANNELS;
-    if (group == 1) tile.source.padded = tile.target.padded = 0;
+    if (group == 1) tile.source.padded = tile.target.padded = false;
 
     for (int c = 0; c < channels; c += group) {
         tile.first_channel = c;
         tile.source.channels = tile.target.channels = RF_MIN(group, channels - c);
-        tile.source.origin = request.source.origin + c * request.source.channel_stride;
+        tile.source.origin = source.origin + c * source.channel_stride;
         tile.target.width = width;
         for (int x = 0, most = tile_width(&tile, picks); x < width; x += most) {
-            tile.left = (int)request.left + x;
+            tile.left = request->left + x;
             tile.target.width = RF_MIN(most, width - x);
-            tile.target.origin = request.target.origin + c * request.target.channel_stride +
-                                 (tile.mirror ? width - x - tile.target.width : x) * request.target.pixel_stride;
-            tile.arena = rf_arena_over(scratch, scratch_bytes);
+            tile.target.origin = target.origin + c * target.channel_stride +
+                                 (tile.mirror ? width - x - tile.target.width : x) * target.pixel_stride;
+            tile.arena = rf_arena_of(workspace);
             (picks ? rf_pick_tile : rf_filter_tile)(&tile);
-            if (rf_arena_full(&tile.arena)) return rf_arena_shortfall(&tile.arena);
+            if (rf_arena_full(&tile.arena)) return rf_ask_for_scratch(workspace, &tile.arena);
         }
     }
-    return tile.ran | (int)tile.kernels->isa;
+    if (request->fill) rf_pad(request, target_address);
+    workspace->ran = tile.ran | (int)tile.kernels->isa;
+    return RF_DONE;
 }

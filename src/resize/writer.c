@@ -37,7 +37,7 @@ void rf_writer_init(rf_writer *writer, rf_tile *tile, bool planar) {
     if (tile->convert) {
         writer->lanes = rf_take(&tile->arena, planes * sizeof(rf_lanes));
         for (int p = 0; writer->lanes && p < planes; p++)
-            rf_convert_lanes(tile->convert, tile->first_channel + p, step, writer->lanes + p);
+            rf_convert_lanes(tile->convert, tile->kernels->isa, tile->first_channel + p, step, writer->lanes + p);
         tile->ran |= RF_RAN_CONVERT;
     }
 }

@@ -34,7 +34,7 @@ bool rf_cpu_has_vbmi(void) {
 #elif defined(RF_EMULATE_AVX512)
     return true;
 #else
-    static atomic_int answer = -1; /* asking takes microseconds in a virtual machine */
+    static atomic_int answer = -1;
     unsigned a, b, c, d;
     if (answer < 0) answer = __get_cpuid_count(7, 0, &a, &b, &c, &d) && has_all(c, bit_AVX512VBMI);
     return answer;
@@ -58,12 +58,16 @@ bool rf_cpu_has_dot_products(void) {
 }
 #endif
 
-int rf_isa_usable(rf_isa isa) {
+bool rf_isa_usable(rf_isa isa) {
 #ifdef RF_EMULATE_AVX512
     if (isa == RF_AVX512) return true;
 #endif
 #if RF_HAS_X86
-    if (isa == RF_AVX2 || isa == RF_AVX512) return x86_runs(isa);
+    static atomic_int answers[RF_ISA_COUNT]; /* 0 until asked, as that takes microseconds in a virtual machine */
+    if (isa == RF_AVX2 || isa == RF_AVX512) {
+        if (!answers[isa]) answers[isa] = x86_runs(isa) ? 1 : -1;
+        return answers[isa] > 0;
+    }
 #endif
     return isa == RF_SCALAR || (isa == RF_NEON && RF_HAS_NEON);
 }

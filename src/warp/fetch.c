@@ -7,15 +7,15 @@
 enum { GROUP = 8 }; /* pixels whose addresses fit in registers */
 
 static void drop_even_table(rf_view *view) {
-    const uintptr_t *rows = (const uintptr_t *)(uintptr_t)view->rows;
-    if (!rows) return;
-    const uintptr_t stride = view->height > 1 ? rows[1] - rows[0] : 0;
+    if (!view->by_rows) return;
+    const uintptr_t first = (uintptr_t)rf_row(view, 0);
+    const uintptr_t stride = view->height > 1 ? (uintptr_t)rf_row(view, 1) - first : 0;
     uintptr_t uneven = 0;
-    for (int64_t y = 1; y < view->height; y++) uneven |= (rows[y] - rows[y - 1]) ^ stride;
+    for (int64_t y = 2; y < view->height; y++) uneven |= (uintptr_t)rf_row(view, y) ^ (first + (uintptr_t)y * stride);
     if (uneven) return;
-    view->origin += (int64_t)rows[0];
+    view->origin = (int64_t)first;
     view->row_stride = (int64_t)stride;
-    view->rows = 0;
+    view->by_rows = false;
 }
 
 rf_warp_access rf_plan_access(rf_warp_job *job) {
@@ -25,7 +25,7 @@ rf_warp_access rf_plan_access(rf_warp_job *job) {
     const int64_t stride = source->pixel_stride;
     const double reach =
         (double)source->height * (double)llabs(source->row_stride) + (double)source->width * (double)llabs(stride);
-    rf_warp_access access = {.near = !source->rows && reach < INT32_MAX};
+    rf_warp_access access = {.near = !source->by_rows && reach < INT32_MAX};
     if (job->taps == 1) {
         access.columns = (uint32_t)source->width - 1; /* three bytes are loaded as four */
         access.rows = (uint32_t)source->height;

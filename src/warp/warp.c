@@ -71,27 +71,28 @@ static void plan_centres(rf_warp_job *job, int64_t height) {
                       has_small_terms(job->matrix + 3, (double)job->target.width, (double)height);
 }
 
-static rf_warp_job plan(const rf_warp_request *request) {
+static rf_warp_job plan(const rf_warp_request *request, uintptr_t source, uintptr_t target) {
+    const rf_rect band = {request->top, 0, request->rows, (int)request->target.width};
     rf_warp_job job = {
-        .source = request->source,
-        .target = request->target,
+        .source = rf_view_at(&request->source, source, rf_all_of(&request->source)),
+        .target = rf_view_at(&request->target, target, band),
         .top = request->top,
-        .taps = (int)request->taps,
+        .taps = request->taps,
         .perspective = request->flags & RF_WARP_PERSPECTIVE,
         .fused = request->flags & RF_WARP_FUSED,
         .alpha = (request->flags & RF_WARP_ALPHA) && request->taps > 1,
         .fade = request->flags & RF_WARP_FADE,
         .cross_fade = request->flags & RF_WARP_CROSS_FADE,
-        .fill = (const uint8_t *)(uintptr_t)request->fill,
-        .backdrop = (const float *)(uintptr_t)request->backdrop,
+        .fill = request->fill,
+        .backdrop = request->backdrop,
     };
     memcpy(job.matrix, request->matrix, sizeof job.matrix);
     if (request->rule == RF_WARP_STEPS)
-        plan_steps(&job, request->height);
+        plan_steps(&job, request->target.height);
     else if (request->rule == RF_WARP_GRID)
-        plan_grid(&job, request->height);
+        plan_grid(&job, request->target.height);
     else
-        plan_centres(&job, request->height);
+        plan_centres(&job, request->target.height);
     job.slides = job.matrix[0] == 1 && job.matrix[3] == 0 && (request->rule == RF_WARP_STEPS || job.on_columns);
     return job;
 }
@@ -124,16 +125,15 @@ static void step_along(rf_warp_run *run, point *at, const double *m, bool first_
     }
 }
 
-int64_t rf_warp(const void *packed, void *scratch, size_t scratch_bytes) {
-    rf_warp_request request;
-    memcpy(&request, packed, sizeof request);
-    rf_arena arena = rf_arena_over(scratch, scratch_bytes);
+rf_status rf_warp(const rf_warp_request *request, uintptr_t source, uintptr_t target, rf_isa isa,
+                  rf_workspace *workspace) {
+    rf_arena arena = rf_arena_of(workspace);
     rf_warp_run *run = rf_take(&arena, sizeof *run);
-    if (!run) return rf_arena_shortfall(&arena);
+    if (!run) return rf_ask_for_scratch(workspace, &arena);
     memset(run, 0, sizeof *run);
 
-    const rf_warp_kernels *kernels = rf_warp_kernels_for((rf_isa)request.isa);
-    rf_warp_job job = plan(&request);
+    const rf_warp_kernels *kernels = rf_warp_kernels_for(isa);
+    rf_warp_job job = plan(request, source, target);
     run->access = rf_plan_access(&job);
 
     const double *m = job.matrix;
@@ -154,5 +154,6 @@ int64_t rf_warp(const void *packed, void *scratch, size_t scratch_bytes) {
             }
         }
     }
-    return kernels->isa;
+    workspace->ran = kernels->isa;
+    return RF_DONE;
 }

@@ -13,7 +13,7 @@ from typing import NamedTuple
 # The values of src/include/resizefast.h.
 SCALAR, NEON = 0, 3
 BILINEAR, BICUBIC, LANCZOS, TWO_POINT, NEAREST = 1, 3, 5, 8, 10
-VERTICAL_FIRST, ALPHA, PICKS = 1, 2, 8
+VERTICAL_FIRST, ALPHA, PICKS = 1, 2, 16
 
 KERNELS = {
     "scalar": (SCALAR, "cortex-a53"),

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "resizefast.h"
+#include "resize.h"
 
 enum { SCRATCH_BYTES = 32 << 20 };
 
@@ -15,18 +15,18 @@ static rf_view dense(int height, int width, int channels, int planar, int item) 
     return view;
 }
 
-static int64_t axis(int rule, int options, int source, int size) {
-    return (int64_t)(uintptr_t)rf_axis_new((rf_rule)rule, options, source, size, 0, source);
+static rf_axis *axis(int rule, int options, int source, int size) {
+    return rf_axis_new((rf_rule)rule, options, source, size, 0, source);
 }
 
-static int64_t bytes_as_floats(rf_isa isa) {
+static rf_convert *bytes_as_floats(void) {
     static const double formula[] = {1, 0, 1, 1, 0, 1, 1, 0, 1};
     static union {
         float values[3 * 256];
         uint32_t bits[3 * 256];
     } table;
     for (int i = 0; i < 3 * 256; i++) table.values[i] = (float)(i % 256);
-    return (int64_t)(uintptr_t)rf_convert_new(isa, RF_FLOAT32, 3, table.bits, formula);
+    return rf_convert_new(RF_FLOAT32, 3, table.bits, formula);
 }
 
 int main(int count, char **arguments) {
@@ -37,11 +37,12 @@ int main(int count, char **arguments) {
     const rf_resize_request request = {
         .source = dense(a[HEIGHT], a[WIDTH], a[CHANNELS], a[PLANAR], 1),
         .target = dense(a[NEW_HEIGHT], a[NEW_WIDTH], a[CHANNELS], a[PLANAR] || a[FLOATS], a[FLOATS] ? 4 : 1),
+        .crop = {0, 0, a[HEIGHT], a[WIDTH]},
+        .place = {0, 0, a[NEW_HEIGHT], a[NEW_WIDTH]},
         .down = axis(a[RULE], a[OPTIONS], a[HEIGHT], a[NEW_HEIGHT]),
         .across = axis(a[RULE], a[OPTIONS], a[WIDTH], a[NEW_WIDTH]),
         .flags = a[FLAGS],
-        .convert = a[FLOATS] ? bytes_as_floats((rf_isa)a[ISA]) : 0,
-        .isa = a[ISA],
+        .convert = a[FLOATS] ? bytes_as_floats() : NULL,
     };
-    _exit(rf_resize(&request, malloc(SCRATCH_BYTES), SCRATCH_BYTES) < 0);
+    _exit(rf_resize(&request, 0, 0, (rf_isa)a[ISA], &(rf_workspace){malloc(SCRATCH_BYTES), SCRATCH_BYTES}));
 }

@@ -18,9 +18,10 @@ int main(void) {
         for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
             if (!check_wants(isa)) continue;
             check_describe("%s: type %d", rf_isa_name(isa), floats.type);
-            rf_convert *convert = rf_convert_new(isa, floats.type, 3, floats.table, floats.formula);
-            CHECK(floats.follows_formula || !rf_convert_uses_formula(convert), "the formula replaces another table");
-            accepted[isa][floats.type] += rf_convert_uses_formula(convert);
+            rf_convert *convert = rf_convert_new(floats.type, 3, floats.table, floats.formula);
+            CHECK(floats.follows_formula || !rf_convert_uses_formula(convert, isa),
+                  "the formula replaces another table");
+            accepted[isa][floats.type] += rf_convert_uses_formula(convert, isa);
             check_ran(isa, isa | RF_RAN_CONVERT);
             rf_convert_free(convert);
         }

@@ -66,7 +66,11 @@ static void check_case(void) {
         memset(source.memory.bytes, 255, source.memory.size);
     else
         image_paint(&source);
-    rf_reduce_request request = {.source = source.view, .cell_height = down, .cell_width = across, .flags = flags};
+    rf_reduce_request request = {.source = source.view,
+                                 .crop = {0, 0, height, width},
+                                 .cell_height = down,
+                                 .cell_width = across,
+                                 .flags = flags};
     fill_expected(&expected, &source, &request);
 
     const bool in_place = across == 1 && down == 1 && check_one_in(2);
@@ -81,8 +85,7 @@ static void check_case(void) {
         check_describe("%s: %s by %d down and %d across, flags %d, in place %d", rf_isa_name(isa),
                        image_describe(&source), down, across, flags, in_place);
         memcpy(target.memory.bytes, before.bytes, before.size);
-        request.isa = isa;
-        check_ran(isa, check_call(rf_reduce, &request));
+        check_ran(isa, CHECK_CALL(rf_reduce, &request, 0, 0, isa));
         image_expect(&target, &expected, before.bytes);
     }
     guarded_free(before);

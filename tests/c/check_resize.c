@@ -1,8 +1,9 @@
-/* Every set, on any layout, against the scalar set on dense images. The expected window, mirror image and
+/* Every set, on any layout, against the scalar set on dense images. The expected crop, part, flips, padding and
  * floats are made here from a whole plain result, so a fault of the shared pipeline shows as well. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../src/common.h"
 #include "../../src/simd/cpu.h"
 #include "conversions.h"
 #include "images.h"
@@ -10,8 +11,9 @@
 enum { CASES = 4000 };
 
 typedef struct {
-    int source, size, first, count; /* the target is outputs [first, first + count) */
+    int source, size, first, count; /* the part is outputs [first, first + count) */
     int rule, options;
+    int cut[2], padding[2]; /* of the source and of the target, before and after */
     double start, extent;
     rf_axis *plan;
 } axis;
@@ -21,6 +23,7 @@ typedef struct {
     int channels, item, flags;
     bool converts;
     conversion floats;
+    uint8_t fill[7 * 32];
 } resize_case;
 
 static int draw_length(int most) {
@@ -93,6 +96,11 @@ static void draw_axis(axis *a, bool picks, bool may_skip, bool linear) {
     }
     a->count = check_one_in(4) ? check_between(1, a->size) : a->size;
     a->first = check_between(0, a->size - a->count);
+    for (int end = 0; may_skip && end < 2; end++) {
+        a->cut[end] = check_one_in(6) ? check_between(1, 9) : 0;
+        a->padding[end] = check_one_in(12) ? check_between(1, 30) : 0;
+    }
+    if (a->padding[0] && check_one_in(10)) a->count = 0;
 }
 
 static void draw_case(resize_case *r, int number) {
@@ -103,7 +111,9 @@ static void draw_case(resize_case *r, int number) {
     r->flags = picks ? RF_PICKS : 0;
     if (!picks && check_one_in(3)) r->flags |= RF_VERTICAL_FIRST;
     if (!picks && (r->channels == 2 || r->channels == 4) && check_one_in(2)) r->flags |= RF_ALPHA;
-    if (check_one_in(5)) r->flags |= RF_MIRROR;
+    if (check_one_in(5)) r->flags |= RF_HFLIP;
+    if (check_one_in(5)) r->flags |= RF_VFLIP;
+    check_fill(r->fill, sizeof r->fill);
     r->converts = r->item == 1 && check_one_in(4);
     if (r->converts) conversion_draw(&r->floats, r->channels);
     draw_shape(r, number);
@@ -120,27 +130,45 @@ static rf_resize_request request_for(const resize_case *r, rf_isa isa, const ima
         r->across.size, r->across.first, r->across.start, r->across.extent);
     return (rf_resize_request){.source = source->view,
                                .target = target->view,
-                               .down = (int64_t)(uintptr_t)r->down.plan,
-                               .across = (int64_t)(uintptr_t)r->across.plan,
-                               .flags = r->flags & ~RF_MIRROR,
-                               .isa = isa};
+                               .crop = rf_all_of(&source->view),
+                               .place = rf_all_of(&target->view),
+                               .down = r->down.plan,
+                               .across = r->across.plan,
+                               .flags = r->flags & ~(RF_HFLIP | RF_VFLIP)};
+}
+
+static int with_ends(int length, const int *ends) {
+    return ends[0] + length + ends[1];
+}
+
+/* The output of the whole resize at this place of the target, or -1 for padding. */
+static int output_at(const axis *a, int place, bool flipped) {
+    const int i = place - a->padding[0];
+    return i < 0 || i >= a->count ? -1 : a->first + (flipped ? a->count - 1 - i : i);
 }
 
 static image expected_result(const resize_case *r, const image *source) {
     image dense = image_new(r->down.source, r->across.source, r->channels, r->item, IMAGE_DENSE);
     image whole = image_new(r->down.size, r->across.size, r->channels, r->item, IMAGE_DENSE);
-    image_copy(&dense, source);
+    for (int y = 0; y < r->down.source; y++)
+        for (int x = 0; x < r->across.source; x++)
+            for (int c = 0; c < r->channels; c++)
+                memcpy(image_at(&dense, y, x, c), image_at(source, r->down.cut[0] + y, r->across.cut[0] + x, c),
+                       (size_t)r->item);
     const rf_resize_request request = request_for(r, RF_SCALAR, &dense, &whole);
-    check_call(rf_resize, &request);
+    CHECK_CALL(rf_resize, &request, 0, 0, RF_SCALAR);
 
-    const int item = r->converts ? r->floats.item : r->item, width = r->across.count;
-    image expected = image_new(r->down.count, width, r->channels, item, IMAGE_DENSE);
-    for (int y = 0; y < r->down.count; y++) {
+    const int item = r->converts ? r->floats.item : r->item;
+    const int height = with_ends(r->down.count, r->down.padding), width = with_ends(r->across.count, r->across.padding);
+    image expected = image_new(height, width, r->channels, item, IMAGE_DENSE);
+    for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
+            const int row = output_at(&r->down, y, r->flags & RF_VFLIP),
+                      column = output_at(&r->across, x, r->flags & RF_HFLIP);
             for (int c = 0; c < r->channels; c++) {
-                const uint8_t *value = image_at(&whole, r->down.first + y, r->across.first + x, c);
+                const uint8_t *value = row < 0 || column < 0 ? r->fill + c * r->item : image_at(&whole, row, column, c);
                 if (r->converts) value = (const uint8_t *)&r->floats.table[256 * c + *value]; /* little-endian */
-                memcpy(image_at(&expected, y, r->flags & RF_MIRROR ? width - 1 - x : x, c), value, (size_t)item);
+                memcpy(image_at(&expected, y, x, c), value, (size_t)item);
             }
         }
     }
@@ -156,12 +184,16 @@ static void check_set(const resize_case *r, rf_isa isa, const image *source, con
     uint8_t *before = memcpy(malloc(target.memory.size), target.memory.bytes, target.memory.size);
     rf_resize_request request = request_for(r, isa, source, &target);
     rf_convert *convert =
-        r->converts ? rf_convert_new(isa, r->floats.type, r->channels, r->floats.table, r->floats.formula) : NULL;
+        r->converts ? rf_convert_new(r->floats.type, r->channels, r->floats.table, r->floats.formula) : NULL;
+    request.crop = (rf_rect){r->down.cut[0], r->across.cut[0], r->down.source, r->across.source};
+    request.place = (rf_rect){r->down.padding[0], r->across.padding[0], r->down.count, r->across.count};
     request.top = r->down.first;
     request.left = r->across.first;
     request.flags = r->flags;
-    request.convert = (int64_t)(uintptr_t)convert;
-    check_ran(isa, check_call(rf_resize, &request));
+    request.convert = convert;
+    request.fill = r->fill;
+    const uintptr_t from = image_take_address(&request.source), to = image_take_address(&request.target);
+    check_ran(isa, CHECK_CALL(rf_resize, &request, from, to, isa));
     image_expect(&target, expected, before);
     rf_convert_free(convert);
     free(before);
@@ -173,8 +205,8 @@ int main(void) {
     for (int number = 0; check_next_case(&number, CASES); number++) {
         resize_case r = {0};
         draw_case(&r, number);
-        image source = image_new(r.down.source, r.across.source, r.channels, r.item,
-                                 IMAGE_ANY_LAYOUT | IMAGE_MAY_PAD | IMAGE_MAY_REPEAT);
+        image source = image_new(with_ends(r.down.source, r.down.cut), with_ends(r.across.source, r.across.cut),
+                                 r.channels, r.item, IMAGE_ANY_LAYOUT | IMAGE_MAY_PAD | IMAGE_MAY_REPEAT);
         image_paint(&source);
         image expected = expected_result(&r, &source);
         const uint64_t target_seed = check_random();

@@ -38,12 +38,13 @@ static uint64_t add_case(uint64_t digest, rf_isa isa, rf_rule rule, int number) 
     const rf_resize_request request = {
         .source = source.view,
         .target = target.view,
-        .down = (int64_t)(uintptr_t)down,
-        .across = (int64_t)(uintptr_t)across,
+        .crop = {0, 0, lengths[0], lengths[2]},
+        .place = {0, 0, lengths[1], lengths[3]},
+        .down = down,
+        .across = across,
         .flags = rule >= RF_PICK_RUNNING_SUM ? RF_PICKS : vertical_first * RF_VERTICAL_FIRST,
-        .isa = isa,
     };
-    check_ran(isa, check_call(rf_resize, &request));
+    check_ran(isa, CHECK_CALL(rf_resize, &request, 0, 0, isa));
     digest = add_to_digest(digest, &target.memory);
     rf_axis_free(down);
     rf_axis_free(across);

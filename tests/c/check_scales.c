@@ -38,15 +38,15 @@ static void check_case(void) {
     const image source = arranged(height, width, a.channels, a.padded, false);
     const image target = arranged(new_height, new_width, a.channels, a.padded && !a.to_planes, a.to_planes);
     image_paint(&source);
-    rf_resize_request request = {source.view, target.view, (intptr_t)down, (intptr_t)across, .isa = RF_SCALAR};
+    const rf_resize_request request = {source.view, target.view, {0, 0, height, width}, {0, 0, new_height, new_width},
+                                       down,        across};
     uint8_t expected[9 * 40 * 4];
     for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
         if (isa != RF_SCALAR && !check_wants(isa)) continue;
         check_describe("%s: %s\n  to %s\n  rule %d, options %d", rf_isa_name(isa), image_describe(&source),
                        image_describe(&target), rule, options);
         check_fill(target.memory.bytes, target.memory.size);
-        request.isa = isa;
-        const int64_t report = check_call(rf_resize, &request);
+        const int64_t report = CHECK_CALL(rf_resize, &request, 0, 0, isa);
         if (check_wants(isa)) check_ran(isa, report);
         if (isa == RF_SCALAR) memcpy(expected, target.memory.bytes, target.memory.size);
         for (size_t i = 0; i < target.memory.size; i++)

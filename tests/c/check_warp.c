@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../src/common.h"
 #include "images.h"
 #include "warp.h"
 
@@ -85,9 +86,8 @@ static void draw_case(warp_case *w) {
     draw_matrix(w);
     check_fill(w->fill, sizeof w->fill);
     for (int c = 0; c < w->channels; c++) w->backdrop[c] = (float)(check_between(0, 1020) / 4.0);
-    request->height = w->new_height;
-    request->fill = (int64_t)(uintptr_t)w->fill;
-    request->backdrop = (int64_t)(uintptr_t)w->backdrop;
+    request->fill = w->fill;
+    request->backdrop = w->backdrop;
 }
 
 /* Flat areas with a few values that stray by one: many results lie a hair from a whole number. */
@@ -106,10 +106,12 @@ static int64_t run(const warp_case *w, rf_isa isa, const image *source, const im
                    rf_isa_name(isa), image_describe(source), image_describe(target), top, (int)request.rule,
                    (int)request.taps, (int)request.flags, m[0], m[1], m[2], m[3], m[4], m[5], m[6], m[7]);
     request.source = source->view;
-    request.target = target->view;
     request.top = top;
-    request.isa = isa;
-    return check_call(rf_warp, &request);
+    request.rows = (int)target->view.height;
+    /* Only the band has memory. */
+    request.target = rf_view_at(&target->view, 0, (rf_rect){-top, 0, w->new_height, w->new_width});
+    const uintptr_t from = image_take_address(&request.source), to = image_take_address(&request.target);
+    return CHECK_CALL(rf_warp, &request, from, to, isa);
 }
 
 static image expected_band(const warp_case *w, const image *source, int top, int rows) {

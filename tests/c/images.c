@@ -11,7 +11,7 @@ static int gap(void) {
 static void draw_strides(rf_view *v, int options) {
     const int kind = check_between(0, 9);
     if (options & IMAGE_MAY_PAD && v->channels == 3 && v->item == 1 && check_one_in(3)) {
-        v->padded = 1;
+        v->padded = true;
         v->pixel_stride = 4;
         v->row_stride = 4 * v->width + gap();
     } else if (kind < 5) { /* interleaved, or some channels of a wider pixel */
@@ -48,7 +48,8 @@ static void list_rows_out_of_order(image *picture) {
     }
     v->rows = (int64_t)(uintptr_t)rows;
     v->origin = offset;
-    v->row_stride = 0;
+    v->row_stride = sizeof *rows;
+    v->by_rows = true;
 }
 
 image image_new(int height, int width, int channels, int item, int options) {
@@ -72,6 +73,13 @@ image image_new(int height, int width, int channels, int item, int options) {
 void image_free(image picture) {
     guarded_free(picture.memory);
     free(picture.rows);
+}
+
+uintptr_t image_take_address(rf_view *view) {
+    int64_t *field = view->by_rows ? &view->rows : &view->origin;
+    const uintptr_t address = (uintptr_t)*field;
+    *field = 0;
+    return address;
 }
 
 uint8_t *image_at(const image *picture, int64_t y, int64_t x, int64_t channel) {
@@ -118,7 +126,7 @@ const char *image_describe(const image *picture) {
     char *text = texts[turn ^= 1];
     snprintf(text, sizeof *texts, "%dx%dx%d of %d bytes, strides %lld %lld %lld%s%s", (int)v->height, (int)v->width,
              (int)v->channels, (int)v->item, (long long)v->row_stride, (long long)v->pixel_stride,
-             (long long)v->channel_stride, v->padded ? ", padded" : "", v->rows ? ", row table" : "");
+             (long long)v->channel_stride, v->padded ? ", padded" : "", v->by_rows ? ", row table" : "");
     return text;
 }
 

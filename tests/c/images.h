@@ -20,6 +20,9 @@ typedef struct {
 image image_new(int height, int width, int channels, int item, int options);
 void image_free(image picture);
 
+/* Moves the address out of a view, to be given with a call. A view that keeps it is called with 0. */
+uintptr_t image_take_address(rf_view *view);
+
 uint8_t *image_at(const image *picture, int64_t y, int64_t x, int64_t channel);
 
 /* Between images of one shape. */

@@ -196,18 +196,24 @@ void guarded_free(guarded buffer) {
     munmap(buffer.pages, buffer.pages_size);
 }
 
-int64_t check_call(check_entry *entry, const void *request) {
+static void lend(check_scratch *scratch, size_t size) {
+    scratch->memory = guarded_aligned(size, scratch->aligned ? CACHE_LINE : 1);
+    scratch->workspace = (rf_workspace){scratch->memory.bytes, size};
+}
+
+check_scratch check_scratch_begin(void) {
+    check_scratch scratch = {.aligned = !check_one_in(4)};
+    lend(&scratch, 0);
+    return scratch;
+}
+
+bool check_scratch_grows(check_scratch *scratch, rf_status status) {
+    guarded_free(scratch->memory);
+    if (status != RF_NEEDS_SCRATCH) return false;
+    const size_t size = scratch->workspace.scratch_bytes, asked = scratch->workspace.needed;
+    CHECK(asked > size, "given %zu bytes of scratch, a run asks for %zu", size, asked);
+    CHECK(++scratch->attempts < 1000, "a run keeps asking for more scratch");
     /* The size that a run asks for allows for any alignment, so aligned scratch is exact with a line less. */
-    const bool aligned = !check_one_in(4);
-    size_t size = 0;
-    for (int attempt = 0; attempt < 1000; attempt++) {
-        guarded scratch = guarded_aligned(size, aligned ? CACHE_LINE : 1);
-        const int64_t report = entry(request, scratch.bytes, size);
-        guarded_free(scratch);
-        if (report >= 0) return report;
-        const size_t asked = (size_t)-report;
-        CHECK(asked > size, "given %zu bytes of scratch, a run asks for %zu", size, asked);
-        size = aligned && asked > size + CACHE_LINE ? asked - CACHE_LINE : asked;
-    }
-    check_fail("a run keeps asking for more scratch");
+    lend(scratch, scratch->aligned && asked > size + CACHE_LINE ? asked - CACHE_LINE : asked);
+    return true;
 }

@@ -19,7 +19,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "resizefast.h"
+#include "resize.h"
 
 #define CHECK_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define CHECK(condition, ...) ((condition) ? (void)0 : check_fail(__VA_ARGS__))
@@ -64,8 +64,23 @@ typedef struct {
 guarded guarded_new(size_t size);
 void guarded_free(guarded buffer);
 
-/* Calls an entry point such as rf_resize with the least guarded scratch that it takes. Returns its report. */
-typedef int64_t check_entry(const void *request, void *scratch, size_t scratch_bytes);
-int64_t check_call(check_entry *entry, const void *request);
+typedef struct {
+    rf_workspace workspace;
+    guarded memory;
+    bool aligned;
+    int attempts;
+} check_scratch;
+
+check_scratch check_scratch_begin(void);
+bool check_scratch_grows(check_scratch *scratch, rf_status status);
+
+/* Calls an entry point such as rf_resize with the least guarded scratch that it takes, as its last argument.
+ * Gives its report. */
+#define CHECK_CALL(entry, ...)                                                                    \
+    __extension__({                                                                               \
+        check_scratch scratch_ = check_scratch_begin();                                           \
+        while (check_scratch_grows(&scratch_, entry(__VA_ARGS__, &scratch_.workspace))) continue; \
+        scratch_.workspace.ran;                                                                   \
+    })
 
 #endif

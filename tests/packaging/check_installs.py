@@ -84,7 +84,7 @@ def test_the_wheel_holds_the_package_and_nothing_else(wheel):
         names = {name for name in archive.namelist() if ".dist-info/" not in name and not name.endswith("/")}
     tracked = set(run("git", "ls-files", "resizefast", cwd=ROOT).split())
     assert "resizefast/py.typed" in names
-    assert names == tracked | {f"resizefast/_engine/{name}.abi3.so" for name in ("_bridge", "_native")}
+    assert names == tracked | {"resizefast/_engine/_native.abi3.so"}
 
 
 def test_the_extensions_keep_to_the_stable_abi(wheel):

@@ -51,9 +51,11 @@ class Asked(Exception):
     """Carries the scratch that a run asked for before it began."""
 
 
-def first_request(function, request):
-    assert function == native.entry_point("rf_resize")
-    raise Asked(-native.lib.rf_resize(request, native.ffi.new("char[]", 1), 0))
+def first_request(function, request, source, target):
+    workspace = native.ffi.new("rf_workspace *")
+    assert function is native.lib.rf_resize
+    assert function(request, source, target, native.isa, workspace) == native.lib.RF_NEEDS_SCRATCH
+    raise Asked(workspace.needed)
 
 
 def repeated_row(height, width, channels, arrangement):

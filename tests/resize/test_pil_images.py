@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 import resizefast as rf
-from resizefast._adapters import base, pil, pil_memory
+from resizefast._adapters import pil_memory
 from tests.support.images import SERVED_MODES, assert_same, noise, pil_noise
 from tests.support.peers import PILLOW_FILTERS, by_pillow
 from tests.support.strategies import resizes
@@ -18,7 +18,6 @@ from tests.support.strategies import resizes
 
 def hide_memory(monkeypatch):
     monkeypatch.setattr(pil_memory, "rows_of", None)
-    monkeypatch.setattr(pil, "resize_usual", base.never_usual)
 
 
 @pytest.fixture(params=["in place", "through copies"])
@@ -184,3 +183,36 @@ def test_a_closed_image_is_an_error():
     image.close()
     with pytest.raises(ValueError, match="closed"):
         rf.resize(image, 9)
+
+
+@pytest.mark.parametrize("info", [{}, {"dpi": (72, 72), "comment": b"x"}, {"listed": [1, 2]}])
+def test_a_pil_result_has_the_attributes_that_pillow_gives(info):
+    source = pil_noise("RGB", 30, 40)
+    source.info.update(info)
+    ours = rf.resize(source, (17, 19))
+    theirs = source._new(ours.im)
+    assert type(ours) is Image.Image
+    assert vars(ours) == vars(theirs)
+    assert ours.info is not source.info
+    assert [ours.info[key] is info[key] for key in info] == [theirs.info[key] is info[key] for key in info]
+
+
+def test_a_subclass_may_make_its_own_results():
+    class Tagged(Image.Image):
+        def _new(self, core):
+            result = super()._new(core)
+            result.tag = "kept"
+            return result
+
+    source = pil_noise("RGB", 30, 40)
+    source.__class__ = Tagged
+    result = rf.resize(source, (17, 19))
+    assert result.tag == "kept"
+    assert_same(result, by_pillow(source, (17, 19), "bilinear"))
+
+
+def test_a_closed_image_is_refused():
+    source = pil_noise("RGB", 30, 40)
+    source.close()
+    with pytest.raises(ValueError, match="closed"):
+        rf.resize(source, (17, 19))

@@ -23,7 +23,7 @@ _UNDER_ANOTHER_PILLOW = """
     import json, warnings
     import PIL.Image
     import resizefast as rf
-    from resizefast._adapters import base, pil, pil_memory
+    from resizefast._adapters import pil_memory
     from tests.resize.pillow_cases import digests
     from tests.support.peers import by_pillow
 
@@ -32,13 +32,12 @@ _UNDER_ANOTHER_PILLOW = """
     rf.resize(PIL.Image.new("L", (9, 9)), 5)
     from resizefast._ops import handover
     handover.to_pillow = None  # so that only the kernels can answer
-    from resizefast._adapters import pil_results
     sample = PIL.Image.new("RGB", (9, 9))
     sample.info["dpi"] = (7, 7)
     ours = rf.resize(sample, (5, 6))
-    found["built alike"] = pil_results.BLANK[0] is not None and vars(ours) == vars(sample._new(ours.im))
+    found["built alike"] = vars(ours) == vars(sample._new(ours.im))
     found["ours"] = digests(rf.resize)
-    pil_memory.rows_of, pil.resize_usual = None, base.never_usual
+    pil_memory.rows_of = None
     found["ours, through copies"] = digests(rf.resize)
     print(json.dumps(found))
 """
@@ -112,7 +111,6 @@ def unknown_pillow(monkeypatch):
     calls, resize = [], Image.Image.resize
     monkeypatch.setattr(PIL, "__version__", "99.0.0")
     monkeypatch.setattr(method, "_methods", {})
-    monkeypatch.setattr("resizefast._ops.resize._choices", {})
     monkeypatch.setattr(Image.Image, "resize", lambda *given: calls.append(given) or resize(*given))
     pillow.resize_convention.cache_clear()
     yield calls

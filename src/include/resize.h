@@ -1,0 +1,86 @@
+/* Cropping, resizing, flipping, padding and converting to floats, in one pass. */
+#ifndef RF_RESIZE_H
+#define RF_RESIZE_H
+
+#include "resizefast.h"
+
+typedef enum {
+    /* Filters that widen with the scale. The two cubics differ only in how they round. */
+    RF_BOX,
+    RF_TRIANGLE,
+    RF_HAMMING,
+    RF_CUBIC,
+    RF_CUBIC_EXPANDED,
+    RF_LANCZOS,
+    RF_MKS2013,
+    RF_MKS2021,
+    /* Interpolation from 2 or 4 neighbours at any scale. */
+    RF_TWO_POINT,
+    RF_FOUR_POINT,
+    /* One source pixel for each output. */
+    RF_PICK_RUNNING_SUM,
+    RF_PICK_CORNER_FLOAT,
+    RF_PICK_CENTRE_FLOAT,
+    RF_PICK_CENTRE_FLOAT_SHIFTED,
+    RF_PICK_CORNER_INVERSE,
+    RF_PICK_CENTRE_DOUBLE
+} rf_rule;
+
+enum {
+    RF_WEIGHTS_22_BIT = 1, /* otherwise as many bits as fit 16 */
+    RF_FUSED_CENTRES = 2   /* window centres take one rounding, not two */
+};
+
+/* The windows and weights that take [start, start + extent) of `source` pixels to `size`.
+ * Immutable. NULL when memory is short. */
+typedef struct rf_axis rf_axis;
+rf_axis *rf_axis_new(rf_rule rule, int options, int source, int size, double start, double extent);
+size_t rf_axis_bytes(const rf_axis *axis);
+void rf_axis_free(rf_axis *axis);
+
+typedef enum { RF_FLOAT32, RF_FLOAT16, RF_BFLOAT16 } rf_float_type;
+
+/* Turns byte v of channel c into the bit pattern table[256 * c + v]. formula[3 * c] holds a gain,
+ * a mean and a deviation: where (v * gain - mean) / deviation proves to give the whole table on
+ * a kernel set, it replaces the look-up. Immutable. NULL when memory is short. */
+typedef struct rf_convert rf_convert;
+rf_convert *rf_convert_new(rf_float_type type, int channels, const uint32_t *table, const double *formula);
+bool rf_convert_uses_formula(const rf_convert *convert, rf_isa isa);
+void rf_convert_free(rf_convert *convert);
+
+enum {
+    RF_VERTICAL_FIRST = 1,
+    RF_ALPHA = 2, /* the last of 2 or 4 channels weighs the others while they are filtered */
+    RF_HFLIP = 4, /* the part is written right to left */
+    RF_VFLIP = 8, /* and bottom up */
+    RF_PICKS = 16 /* both axes follow a picking rule, and values may have any size */
+};
+
+/* `crop` of the source is resized. The part of that which begins at (top, left) goes to `place` of the target.
+ * Both rectangles lie inside their views, which have as many channels and do not overlap; only `place` may be empty. */
+typedef struct {
+    rf_view source, target;
+    rf_rect crop, place;
+    const rf_axis *down, *across; /* made for the crop's lengths; NULL leaves an axis as it is */
+    int top, left;
+    int flags;
+    const rf_convert *convert; /* or NULL */
+    const uint8_t *fill;       /* a source's pixel for the rest of the target, or NULL to leave that alone */
+} rf_resize_request;
+
+enum {
+    RF_RAN_ACROSS = 0x100,
+    RF_RAN_DOWN = 0x200,
+    RF_RAN_DOWN_FIRST = 0x400,
+    RF_RAN_SHUFFLE = 0x800,
+    RF_RAN_PREMULTIPLY = 0x1000,
+    RF_RAN_UNPREMULTIPLY = 0x2000,
+    RF_RAN_CONVERT = 0x4000,
+    RF_RAN_DIRECT = 0x8000,      /* an x86 horizontal pass that transposes nothing */
+    RF_RAN_INTERPOLATE = 0x10000 /* AVX2's two passes in int16 */
+};
+
+rf_status rf_resize(const rf_resize_request *request, uintptr_t source, uintptr_t target, rf_isa isa,
+                    rf_workspace *workspace);
+
+#endif
