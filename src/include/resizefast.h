@@ -34,7 +34,8 @@ typedef struct {
 
 typedef enum {
     RF_DONE,
-    RF_NEEDS_SCRATCH /* call again, with `needed` bytes */
+    RF_NEEDS_SCRATCH, /* call again, with `needed` bytes */
+    RF_DOUBTFUL       /* the result might not be the peer's, which must take the case */
 } rf_status;
 
 typedef struct {
