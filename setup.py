@@ -11,6 +11,7 @@ from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
 CORE_HEADER = Path("src/include/resizefast.h")
+INCLUDED_HEADERS = [CORE_HEADER, CORE_HEADER.with_name("resize.h")]  # by others, so cffi must see them first
 
 
 def compiler_flags():
@@ -33,7 +34,7 @@ def compiler_flags():
 
 
 def binding():
-    headers = sorted(CORE_HEADER.parent.glob("*.h"), key=lambda header: (header != CORE_HEADER, header))
+    headers = INCLUDED_HEADERS + sorted(set(CORE_HEADER.parent.glob("*.h")) - set(INCLUDED_HEADERS))
     ffi = FFI()
     for header in headers:
         ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))

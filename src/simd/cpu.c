@@ -21,8 +21,10 @@ static bool system_saves(unsigned register_sets) {
 static bool x86_runs(rf_isa isa) {
     enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6 };
     unsigned a, b, c, d;
-    if (!__get_cpuid(1, &a, &b, &c, &d) || !has_all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) return false;
-    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !has_all(b, bit_AVX2) || !system_saves(YMM_STATE)) return false;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !has_all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C | bit_MOVBE))
+        return false;
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !has_all(b, bit_AVX2 | bit_BMI | bit_BMI2)) return false;
+    if (!system_saves(YMM_STATE)) return false;
     if (isa == RF_AVX2) return true;
     return has_all(b, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL) && has_all(c, bit_AVX512VNNI) &&
            system_saves(ZMM_STATE);
