@@ -1,12 +1,13 @@
 """The `resizefast` command. From the top floor down:
 
 arguments           the command line
-run                 one run, from the survey of the source to the summary
+run, single, report one run, from the survey of the source to the summary
+tree, target/       which source goes where; what the target holds, and what may be done to it
+dispatch            batches for the workers
 pool, cluster       workers: local processes, or Ray
-tree, target        which source goes where; the target's record, lock and staging folder
-worker              one file in, one file out
-convert, modes      decoding, resizing and encoding
-formats, job        what each file format can hold; the plain data that the floors exchange
+worker              one file in, one staged file out
+images/             decoding, resizing and encoding
+files, formats, job stamps, digests and modes; what each format can hold; the data that the floors exchange
 """
 
 import gc

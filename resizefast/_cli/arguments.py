@@ -4,8 +4,9 @@ import argparse
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from decimal import Decimal
 
-from resizefast._cli.formats import FORMATS, named_by
+from resizefast._cli.formats import FORMATS, Format, named_by
 from resizefast._cli.job import Settings
 from resizefast._conventions import INTERPOLATIONS
 from resizefast._engine.view import MAX_SIDE
@@ -21,7 +22,10 @@ class Options:
     settings: Settings
     max_pixels: int
     jobs: int | None
+    copy_others: bool
     overwrite: bool
+    prune: bool
+    source_moved: bool
     ray: str | None
 
 
@@ -37,10 +41,10 @@ def parse(argv: Sequence[str] | None) -> Options:
     if given.size is not None and given.max_size is not None:
         if isinstance(given.size, tuple):
             parser.error("--size HxW fixes both sides; leave out --max-size, or give --size the shorter side")
-        if given.max_size <= given.size:
+        if isinstance(given.size, int) and given.max_size <= given.size:
             parser.error(f"--max-size {given.max_size} limits the longer side, so it must exceed --size {given.size}")
-    settings = Settings(**{field.name: getattr(given, field.name) for field in fields(Settings)})
-    return Options(given.source, given.target, settings, given.max_pixels, given.jobs, given.overwrite, given.ray)
+    given.settings = Settings(**{field.name: getattr(given, field.name) for field in fields(Settings)})
+    return Options(**{field.name: getattr(given, field.name) for field in fields(Options)})
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -54,17 +58,17 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("source", metavar="SOURCE", help="an image or a folder; never written to")
     add("target", metavar="TARGET", help="the file or folder to write")
-    add("--size", type=_size, help="the shorter side (256), or height and width (224x320)")
+    add("--size", type=_size, help="the shorter side (256), height and width (224x320), or a share of both (50%%)")
     add("--max-size", type=_number(MAX_SIDE), metavar="N", help="the most that the longer side may be")
     add(
         "--interpolation",
         type=str.lower,
         choices=INTERPOLATIONS,
-        default="lanczos",
         metavar="NAME",
-        help="one of %(choices)s (default: %(default)s); nearest keeps a label map's values",
+        help="one of %(choices)s (default: lanczos; nearest for palette images). nearest keeps a label map's values",
     )
     add("--no-enlarge", action="store_true", help="never make a side longer")
+    add("--no-orient", action="store_true", help="resize the pixels as they are stored, whatever EXIF says")
     add("--format", type=_format, metavar="NAME", help=f"one of {', '.join(FORMATS)} (default: each source's own)")
     add("--quality", type=_number(100), default=95, metavar="N", help="of lossy formats, 1 to 100 (default: 95)")
     add("--draft", action="store_true", help="decode large JPEGs at a reduced scale: faster, but other pixels")
@@ -76,7 +80,10 @@ def _parser() -> argparse.ArgumentParser:
         help="fail a source or a result that has more pixels (default: %(default)s)",
     )
     add("--jobs", type=_number(4096), metavar="N", help="worker processes (default: the usable cores)")
-    add("--overwrite", action="store_true", help="redo every file, whatever the target holds")
+    add("--copy-others", action="store_true", help="copy the files that are no images, such as labels, unchanged")
+    add("--overwrite", action="store_true", help="redo every result, also with other settings or from another source")
+    add("--prune", action="store_true", help="remove the results whose source is gone")
+    add("--source-moved", action="store_true", help="SOURCE is the folder that TARGET was made from, in a new place")
     add("--ray", metavar="ADDRESS", help="run on this Ray cluster, whose nodes all see SOURCE and TARGET")
     add("--version", action="version", version=f"resizefast {VERSION}")
     return parser
@@ -91,19 +98,22 @@ def _number(most: int) -> Callable[[str], int]:
     return number
 
 
-def _size(text: str) -> int | tuple[int, int]:
+def _size(text: str) -> int | tuple[int, int] | str:
+    if re.fullmatch(r"([0-9]{1,4}(\.[0-9]{0,8})?|\.[0-9]{1,8})%", text) and float(text[:-1]):
+        return f"{Decimal(text[:-1]).normalize():f}%"  # one spelling, since it is recorded
     side = _number(MAX_SIDE)
     height, cross, width = text.lower().partition("x")
     try:
         return (side(height), side(width)) if cross else side(height)
     except argparse.ArgumentTypeError:
         raise argparse.ArgumentTypeError(
-            f"expected the shorter side (256) or HxW (224x320), each from 1 to {MAX_SIDE}, got {text!r}"
+            f"expected the shorter side (256) or HxW (224x320), each from 1 to {MAX_SIDE}, or a percentage (50%), "
+            f"got {text!r}"
         ) from None
 
 
 def _format(text: str) -> str:
     known = FORMATS.get(text.lower()) or named_by(f"image.{text}")
-    if known is None:
+    if not isinstance(known, Format):
         raise argparse.ArgumentTypeError(f"expected one of {', '.join(FORMATS)}, got {text!r}")
     return known.name

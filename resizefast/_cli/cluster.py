@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 from typing import Any
 
 import PIL
@@ -24,10 +25,17 @@ class Cluster:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         # "local" is the one address with which Ray starts a cluster.
         own_cluster = {"include_dashboard": False} if address == "local" else {}
+        on_terminate = signal.getsignal(signal.SIGTERM)
         try:
             ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False, **own_cluster)
         except Exception as error:  # its type depends on the kind of address
             raise Halt(f"cannot reach a Ray cluster at {address}: {_last_line(error)}") from None
+        except SystemExit:  # from the handler of SIGTERM that Ray sets while it starts
+            raise KeyboardInterrupt from None
+        finally:
+            signal.signal(signal.SIGTERM, on_terminate)
+        self._umask = os.umask(0o077)
+        os.umask(self._umask)
         self._job = job
         self._jobs = jobs
         self._task = ray.remote(num_cpus=1, max_retries=2)(_resize_on_node)
@@ -36,7 +44,7 @@ class Cluster:
         self.capacity = self._measure_capacity()
 
     def submit(self, batch: Batch) -> None:
-        self._busy[self._task.remote(self._job, batch, _releases())] = batch
+        self._busy[self._task.remote(self._job, batch, _releases(), self._umask)] = batch
 
     def collect(self) -> Finished:
         try:
@@ -67,9 +75,10 @@ def _releases() -> str:
     return f"resizefast {VERSION} and Pillow {PIL.__version__}"
 
 
-def _resize_on_node(job: Job, batch: Batch, driver_releases: str) -> list[Outcome] | Halt:
+def _resize_on_node(job: Job, batch: Batch, driver_releases: str, umask: int) -> list[Outcome] | Halt:
     if _releases() != driver_releases:
         return Halt(f"a node has {_releases()}, not {driver_releases}, so its pixels may differ; install the same")
+    os.umask(umask)  # the user's, not that of whoever started the node
     keep_freed_memory()
     try:
         return resize_batch(job, batch)

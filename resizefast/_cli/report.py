@@ -7,8 +7,8 @@ from typing import Any
 from resizefast._cli.formats import suffix_of
 from resizefast._cli.job import Outcome, Status
 
-_SUFFIXES_COUNTED = 100
-_SUFFIXES_SHOWN = 5
+_KINDS_COUNTED = 100
+_SHOWN = 5
 
 
 def printable(text: str) -> str:
@@ -16,11 +16,29 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+class _Tally:
+    """Counts things, and the commonest kinds of them."""
+
+    def __init__(self) -> None:
+        self.total = 0
+        self._kinds: Counter[str] = Counter()
+
+    def add(self, kind: str) -> None:
+        self.total += 1
+        if kind in self._kinds or len(self._kinds) < _KINDS_COUNTED:
+            self._kinds[kind] += 1
+
+    def __str__(self) -> str:
+        commonest = [f"{count} {kind}" for kind, count in self._kinds.most_common(_SHOWN)]
+        return f" ({printable(', '.join(commonest))}{', ...' * (len(self._kinds) > _SHOWN)})" if commonest else ""
+
+
 class Report:
     def __init__(self) -> None:
         self.counts: Counter[Status] = Counter()
-        self._warned = 0
-        self._skipped_suffixes: Counter[str] = Counter()
+        self._warned: Counter[Status] = Counter()
+        self._skipped, self._folders_left_out = _Tally(), _Tally()
+        self._left_over = self._removed = 0
         self._bar: Any = None
 
     def start(self, total: int) -> None:
@@ -32,17 +50,28 @@ class Report:
 
     def add(self, outcome: Outcome) -> None:
         self.counts[outcome.status] += 1
-        failed = outcome.status is Status.FAILED
-        for message in outcome.messages:
-            self.say(f"{'failed' if failed else 'warning'}: {outcome.source}: {message}")
-        if outcome.messages and not failed:
-            self._warned += 1
+        if outcome.messages:
+            failed = outcome.status is Status.FAILED
+            self._warned[outcome.status] += not failed
+            for message in outcome.messages:
+                self.say(f"{'failed' if failed else 'warning'}: {outcome.source}: {message}")
         if outcome.status is Status.SKIPPED:
-            suffix = suffix_of(outcome.source) or "no suffix"
-            if suffix in self._skipped_suffixes or len(self._skipped_suffixes) < _SUFFIXES_COUNTED:
-                self._skipped_suffixes[suffix] += 1
+            self._skipped.add(suffix_of(outcome.source) or "no suffix")
         if self._bar is not None:
             self._bar.update()
+
+    def leave_out(self, folder: str) -> None:
+        self._folders_left_out.add(folder)
+
+    def add_left_over(self, path: str) -> None:
+        self._left_over += 1
+        if self._left_over <= _SHOWN:
+            self.say(f"warning: {path} is left over: its source is gone or has another result; --prune removes it")
+
+    def add_pruned(self, path: str, removed: bool) -> None:
+        self._removed += removed
+        if not removed:
+            self.say(f"warning: {path} is left over, but has been edited, and is kept")
 
     def say(self, message: str) -> None:
         write = print if self._bar is None else self._bar.write
@@ -53,12 +82,17 @@ class Report:
             self._bar.close()
 
     def summary(self, seconds: float) -> str:
-        parts = {status: f"{self.counts[status]} {status.value}" for status in Status}
-        if self._warned:
-            parts[Status.RESIZED] += f" ({self._warned} with warnings)"
-        if self._skipped_suffixes:
-            commonest = [f"{count} {suffix}" for suffix, count in self._skipped_suffixes.most_common(_SUFFIXES_SHOWN)]
-            more = ", ..." if len(self._skipped_suffixes) > _SUFFIXES_SHOWN else ""
-            parts[Status.SKIPPED] += f" ({printable(', '.join(commonest))}{more})"
+        parts = []
+        for status in Status:
+            if self.counts[status] or status is not Status.COPIED:
+                warned = f" ({self._warned[status]} with warnings)" if self._warned[status] else ""
+                kinds = self._skipped if status is Status.SKIPPED else ""
+                parts.append(f"{self.counts[status]} {status.value}{warned}{kinds}")
+        if folders := self._folders_left_out.total:
+            parts.append(f"{folders} folder{'s' * (folders > 1)} left out{self._folders_left_out}")
+        if self._left_over:
+            parts.append(f"{self._left_over} left over")
+        if self._removed:
+            parts.append(f"{self._removed} removed")
         encoding = sys.stdout.encoding or "ascii"
-        return f"{', '.join(parts.values())} in {seconds:.1f} s".encode(encoding, "backslashreplace").decode(encoding)
+        return f"{', '.join(parts)} in {seconds:.1f} s".encode(encoding, "backslashreplace").decode(encoding)

@@ -2,8 +2,9 @@ import signal
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
-from tests.cli.support import add_slow_files, contents, make_mixed_tree, run
+from tests.cli.support import add_slow_files, contents, make_mixed_tree, results, run
 
 
 @pytest.fixture
@@ -17,6 +18,11 @@ def target(tmp_path):
     return tmp_path / "target"
 
 
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def data_set(tmp_path_factory):
     """Every kind of file, and what an undisturbed run with --size 24 makes of them."""
@@ -26,8 +32,13 @@ def data_set(tmp_path_factory):
     add_slow_files(source / "slow", slow_files)
     before = contents(source)
     result = run(source, target, "--size", 24)
-    yield SimpleNamespace(source=source, target=target, slow_files=slow_files, result=result, expected=contents(target))
+    yield SimpleNamespace(source=source, target=target, slow_files=slow_files, result=result, expected=results(target))
     assert contents(source) == before
+
+
+@pytest.fixture(autouse=True)
+def keep_pillows_limit(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
 
 
 @pytest.fixture(autouse=True)

@@ -1,21 +1,28 @@
 """Running the command as a user does, and files as people have them."""
 
+import contextlib
+import io
 import os
 import re
+import signal
 import struct
 import subprocess
 import sys
 import time
 import zlib
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image, ImageCms
 
+from resizefast._cli import main
+from resizefast._cli.worker import resize_batch
+
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "resizefast"]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))}
-RECORD = ".resizefast.json"
+RECORD, LEDGER = ".resizefast.json", ".resizefast.db"
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
@@ -41,6 +48,41 @@ def run(*arguments, **options):
     return finish(start(*arguments, **options))
 
 
+class InlineWorkers:
+    capacity = 1
+
+    def __init__(self, job, jobs):
+        self.job = job
+
+    def submit(self, batch):
+        self.batch = batch
+
+    def collect(self):
+        return self.batch, resize_batch(self.job, self.batch)
+
+    def close(self):
+        pass
+
+
+def call(*arguments):
+    """As `run`, but all in this process, which saves a third of a second."""
+    stdout, stderr = io.StringIO(), io.StringIO()
+    with (
+        contextlib.redirect_stdout(stdout),
+        contextlib.redirect_stderr(stderr),
+        mock.patch("resizefast._cli.dispatch.Pool", InlineWorkers),
+        mock.patch("gc.freeze"),
+    ):
+        on_terminate = signal.getsignal(signal.SIGTERM)
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as error:
+            status = error.code
+        finally:
+            signal.signal(signal.SIGTERM, on_terminate)
+    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
+
+
 def counts(result):
     """Resized, already done, skipped and failed."""
     found = [re.search(rf"(\d+) {word}", result.stdout) for word in ("resized", "already done", "skipped", "failed")]
@@ -50,6 +92,27 @@ def counts(result):
 
 def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def results(folder):
+    """The contents, without the record and the ledger."""
+    return {name: data for name, data in contents(folder).items() if name not in (RECORD, LEDGER)}
+
+
+def paint(path, colour, size=(64, 48)):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", size, colour).save(path)
+    return path.read_bytes()
+
+
+def colour_of(path):
+    with Image.open(path) as image:
+        return {(255, 0, 0): "red", (0, 0, 255): "blue", (0, 0, 0): "black"}[image.getpixel((0, 0))]
+
+
+def size_of(path):
+    with Image.open(path) as image:
+        return image.size
 
 
 def wait_for(condition):
@@ -105,15 +168,15 @@ def orientation(value):
     return exif
 
 
-def png(width, height, depth, colour_type, rows):
+def chunk(name, data):
+    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+
+
+def png(width, height, depth, colour_type, rows, extra=b""):
     """Pillow writes neither 16-bit colour nor a header that lies."""
-
-    def chunk(name, data):
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-
     header = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)
     pixels = zlib.compress(b"".join(b"\0" + row for row in rows))
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + extra + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
 
 
 def save_animation(path, **options):
@@ -126,8 +189,10 @@ def save_animation(path, **options):
     frames[0].save(path, save_all=True, append_images=frames[1:], **{"duration": [50, 120, 300], **extra, **options})
 
 
-GOOD_FILES, OTHER_FILES = 22, 5
-BAD_FILES = ("bad/empty.jpg", "bad/error-page.jpg", "bad/truncated.jpg", "bad/truncated.png", "bad/vast.png")
+GOOD_FILES, OTHER_FILES = 22, 4
+BAD_FILES = [
+    f"bad/{name}" for name in ("empty.jpg", "error-page.jpg", "truncated.jpg", "truncated.png", "vast.png", "raw.NEF")
+]
 
 
 def make_mixed_tree(root):
@@ -145,7 +210,7 @@ def make_mixed_tree(root):
     noise("RGBA").save(root / "alpha.png")
     noise("LA").save(root / "grey-alpha.png")
     noise("I;16").save(root / "depth.png")
-    (root / "deep-colour.png").write_bytes(png(64, 48, 16, 2, [bytes(range(192)) * 2] * 48))
+    noise().save(root / "damaged-exif.png", exif=b"Exif\0\0not a directory")
     label_map().save(root / "labels.png")
     noise("1").save(root / "bits.png")
     noise().save(root / "lossy.webp")
@@ -159,8 +224,8 @@ def make_mixed_tree(root):
     (root / "makes.csv").write_text("BMW,Audi,Fiat,Seat,Opel,Ford\n")
     (root / "a/._plain.jpg").write_bytes(b"\0\x05\x16\x07" + bytes(78))
     (root / "figure.eps").write_text("%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 10 10\n")
-    noise().save(root / "camera.NEF", "tiff")
 
+    noise().save(root / "bad/raw.NEF", "tiff")
     (root / "bad/empty.jpg").touch()
     (root / "bad/error-page.jpg").write_text("<html>404</html>")
     (root / "bad/truncated.jpg").write_bytes((root / "a/plain.jpg").read_bytes()[:1200])

@@ -13,7 +13,7 @@ OLDEST = ROOT / "build/pillow/10.4.0"
 def test_every_kind_of_image_with_the_oldest_pillow():
     script = "import sys, PIL, pytest; assert PIL.__version__ == '10.4.0'; sys.exit(pytest.main())"
     result = subprocess.run(
-        [sys.executable, "-c", script, "-q", "tests/cli/test_images.py"],
+        [sys.executable, "-c", script, "-q", "tests/cli/images"],
         cwd=ROOT,
         env={**os.environ, "PYTHONPATH": str(OLDEST)},
         capture_output=True,

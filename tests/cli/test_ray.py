@@ -22,6 +22,7 @@ from tests.cli.support import (
     descendants,
     finish,
     noise,
+    results,
     run,
     start,
     wait_for,
@@ -68,6 +69,18 @@ def cluster():
             finish(head)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def run_without_a_cluster(cluster, data_set, tmp_path_factory):
+    """It mostly waits, so it does that beside the other tests."""
+    options = cluster.inside(*COMMAND)
+    # Ray's own patience is minutes.
+    options["env"] = {**options["env"], "RAY_py_gcs_connect_timeout_s": "1", "RAY_NUM_REDIS_GET_RETRIES": "1"}
+    with start(
+        data_set.source, tmp_path_factory.mktemp("target"), "--size", 24, "--ray", "127.0.0.1:1", **options
+    ) as process:
+        yield process
+
+
 def busy_workers(cluster):
     def title(pid):
         try:
@@ -79,12 +92,12 @@ def busy_workers(cluster):
 
 
 def test_ray_writes_the_same_files_from_relative_paths(cluster, data_set, target):
-    result = run(
-        "source", target, "--size", 24, "--ray", ADDRESS, **cluster.inside(*COMMAND, cwd=data_set.source.parent)
-    )
+    options = cluster.inside(*COMMAND, cwd=data_set.source.parent)
+    result = run("source", target, "--size", 24, "--ray", ADDRESS, umask=0o027, **options)
+    assert (target / "cmyk.jpg").stat().st_mode & 0o777 == 0o640
     assert (result.returncode, counts(result)) == (1, counts(data_set.result))
     assert set(data_set.result.stderr.splitlines()) <= set(result.stderr.splitlines())
-    assert contents(target) == data_set.expected
+    assert results(target) == data_set.expected
 
 
 def test_a_worker_killed_in_mid_run_costs_nothing(cluster, data_set, target):
@@ -93,17 +106,18 @@ def test_a_worker_killed_in_mid_run_costs_nothing(cluster, data_set, target):
     os.kill(wait_for(lambda: busy_workers(cluster))[0], signal.SIGKILL)
     assert len(list(target.glob("slow/*"))) < data_set.slow_files
     assert counts(finish(process)) == counts(data_set.result)
-    assert contents(target) == data_set.expected
+    assert results(target) == data_set.expected
 
 
-def test_a_run_interrupted_on_ray_is_resumed_without_it(cluster, data_set, target):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_interrupted_on_ray_is_resumed_without_it(cluster, data_set, target, number):
     process = start(data_set.source, target, "--size", 24, "--ray", ADDRESS, **cluster.inside(*COMMAND))
     wait_for(lambda: any(target.glob("slow/*")))
-    os.kill(descendants(process.pid)[0], signal.SIGINT)  # the command, which is nsenter's child
+    os.kill(descendants(process.pid)[0], number)  # the command, which is nsenter's child
     assert finish(process).returncode == 130
-    assert contents(target).items() < data_set.expected.items()
+    assert results(target).items() < data_set.expected.items()
     assert counts(run(data_set.source, target, "--size", 24))[1] > 0
-    assert contents(target) == data_set.expected
+    assert results(target) == data_set.expected
 
 
 def test_storage_that_the_workers_cannot_see_stops_the_run(cluster, data_set, tmp_path):
@@ -140,9 +154,6 @@ def test_the_ray_data_example_gives_torchvisions_values(cluster, source):
     assert {line for line in result.stdout.splitlines() if ".png: " in line} == expected
 
 
-def test_no_cluster_at_the_address_stops_the_run(cluster, data_set, target):
-    options = cluster.inside(*COMMAND)
-    # Ray's own patience is minutes.
-    options["env"] = {**options["env"], "RAY_py_gcs_connect_timeout_s": "1", "RAY_NUM_REDIS_GET_RETRIES": "1"}
-    result = run(data_set.source, target, "--size", 24, "--ray", "127.0.0.1:1", **options)
+def test_no_cluster_at_the_address_stops_the_run(run_without_a_cluster):
+    result = finish(run_without_a_cluster)
     assert result.returncode == 1 and "cannot reach a Ray cluster at 127.0.0.1:1" in result.stderr

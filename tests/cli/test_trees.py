@@ -1,37 +1,35 @@
 """Names, reruns and refusals, through the real command."""
 
-import json
 import os
 import sys
-import time
 
 import pytest
 from PIL import Image
 
 import resizefast as rf
-from resizefast._cli.job import Status
+from resizefast._cli.job import Status, Task
 from resizefast._cli.pool import usable_cores
 from resizefast._cli.tree import Tree
 from tests.cli.support import (
     BAD_FILES,
     GOOD_FILES,
+    LEDGER,
     OTHER_FILES,
     RECORD,
+    call,
     command_after,
     contents,
     counts,
     finish,
     noise,
+    paint,
+    results,
     run,
     start,
 )
 
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or a pseudo-terminal")
-
-
-def size_of(path):
-    with Image.open(path) as image:
-        return image.size
 
 
 def test_a_mixed_tree_is_mirrored(data_set):
@@ -41,10 +39,10 @@ def test_a_mixed_tree_is_mirrored(data_set):
     assert "(1 with warnings)" in result.stdout and "1 .txt" in result.stdout
     named = {tuple(line.split(": ")[1:3]) for line in result.stderr.splitlines()}
     assert named == {
-        ("warning", str(data_set.source / "deep-colour.png")),
+        ("warning", str(data_set.source / "damaged-exif.png")),
         *(("failed", str(data_set.source / name)) for name in BAD_FILES),
     }
-    names = data_set.expected.keys() - {RECORD}
+    names = data_set.expected.keys()
     assert len(names) == counts(result)[0]
     for name in names:
         with Image.open(data_set.source / name) as before, Image.open(data_set.target / name) as after:
@@ -55,43 +53,21 @@ def test_a_mixed_tree_is_mirrored(data_set):
 def test_spawned_workers_write_the_same(data_set, target):
     command = command_after("import multiprocessing; multiprocessing.set_start_method('spawn')")
     run(data_set.source, target, "--size", 24, "--jobs", 3, command=command)
-    assert contents(target) == data_set.expected
-
-
-def test_a_rerun_redoes_only_what_is_newer_missing_or_empty(source, target):
-    for name in "abcd":
-        noise().save(source / f"{name}.png")
-    assert counts(run(source, target, "--size", 24)) == (4, 0, 0, 0)
-    untouched = (target / "a.png").stat().st_mtime_ns
-    noise(height=64, width=48).save(source / "b.png")
-    os.utime(source / "b.png", (time.time() + 3600,) * 2)
-    (target / "c.png").unlink()
-    (target / "d.png").write_bytes(b"")
-
-    result = run(source, target, "--size", 24, "--jobs", 1, "--max-pixels", 10**9)
-    assert (result.returncode, counts(result)) == (0, (3, 1, 0, 0))
-    assert size_of(target / "b.png") == (24, 32)
-    assert (target / "a.png").stat().st_mtime_ns == untouched
-    assert counts(run(source, target, "--size", 24)) == (0, 4, 0, 0)
-    assert counts(run(source, target, "--size", 24, "--overwrite")) == (4, 0, 0, 0)
+    assert results(target) == data_set.expected
 
 
 @pytest.mark.parametrize(
     "change",
-    ["--size 20x30", "--max-size 30", "--interpolation box", "--no-enlarge", "--format png", "--quality 9", "--draft"],
+    [
+        *("--size 20x30", "--size 24%", "--max-size 30", "--interpolation box", "--interpolation lanczos"),
+        *("--no-enlarge", "--no-orient", "--format png", "--quality 9", "--draft"),
+    ],
 )
 def test_other_settings_are_refused(data_set, change):
-    result = run(data_set.source, data_set.target, "--size", 24, *change.split())
+    result = call(data_set.source, data_set.target, "--size", 24, *change.split())
     assert result.returncode == 2
     assert f"({change.split()[0]} was " in result.stderr and "--overwrite" in result.stderr
-    assert contents(data_set.target) == data_set.expected
-
-
-def test_overwriting_in_another_format_says_what_stays(source, target):
-    noise().save(source / "a.png")
-    run(source, target, "--size", 24)
-    assert "earlier format" in run(source, target, "--size", 24, "--format", "jpg", "--overwrite").stderr
-    assert contents(target).keys() == {RECORD, "a.png", "a.jpg"}
+    assert results(data_set.target) == data_set.expected
 
 
 def test_the_first_record_format_still_resumes(source, target):
@@ -105,22 +81,6 @@ def test_the_first_record_format_still_resumes(source, target):
     assert counts(run(source, target, "--size", "20x30")) == (0, 1, 0, 0)
 
 
-@pytest.mark.parametrize("record", [None, "{", "[]", json.dumps({"version": 2, "settings": {}, "valid_from_ns": 0})])
-def test_a_folder_of_unknown_files_is_refused(source, target, record):
-    noise().save(source / "a.png")
-    target.mkdir()
-    (target / "a.png").write_text("precious")
-    (target / "notes.txt").write_text("precious")
-    if record:
-        (target / RECORD).write_text(record)
-    before = contents(target)
-    result = run(source, target, "--size", 24)
-    assert (result.returncode, contents(target)) == (2, before)
-    assert "no readable record" in result.stderr
-    assert counts(run(source, target, "--size", 24, "--overwrite")) == (1, 0, 0, 0)
-    assert (target / "notes.txt").read_text() == "precious"
-
-
 def test_sources_that_would_share_a_target_both_fail(source, target):
     for name in ("twin.jpg", "twin.png", "single.png", "kept.JPEG", "notes.txt.png"):
         noise().save(source / name)
@@ -128,11 +88,10 @@ def test_sources_that_would_share_a_target_both_fail(source, target):
         noise().save(source / name, "png")
     for name in ("single.txt", "notes.txt"):
         (source / name).write_text("a label is no rival")
-    result = run(source, target, "--size", 24, "--format", "jpeg")
+    result = call(source, target, "--size", 24, "--format", "jpeg")
     assert (result.returncode, counts(result)) == (1, (5, 0, 2, 2))
     assert all("twin.jpg" in line and "twin.png" in line for line in result.stderr.splitlines())
-    assert contents(target).keys() == {
-        RECORD,
+    assert results(target).keys() == {
         "single.jpg",
         "kept.JPEG",
         "notes.txt.jpg",
@@ -142,17 +101,40 @@ def test_sources_that_would_share_a_target_both_fail(source, target):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a source that tells upper from lower case")
-def test_names_clash_on_a_target_that_ignores_case(source, target):
-    for name in ("a.png", "A.png"):
-        noise().save(source / name)
-    assert [item.status for item in Tree(str(source), str(target), None).tasks(True)] == [Status.FAILED] * 2
+@pytest.mark.parametrize("format_name", [None, "jpeg"])
+def test_names_clash_on_a_target_that_ignores_case(source, target, format_name):
+    for name in ("a.png", "A.png", "é.png", "e\u0301.png", "cats/1.png", "Cats/deep/2.png", "dogs/1.png"):
+        paint(source / name, "red")
+    for name in ("b.txt", "B.txt"):
+        (source / name).write_text(name)
+    items = list(Tree(str(source), str(target), format_name, copy_others=True).tasks(ignores_case=True))
+    assert [item.name for item in items if isinstance(item, Task)] == ["dogs/1.png"]
+    assert [item.status for item in items if not isinstance(item, Task)] == [Status.FAILED] * 8
 
 
-def test_a_target_inside_the_source_is_not_read_back(source):
+def test_hidden_folders_and_those_of_other_tools_are_left_out_and_counted(source, target):
+    for folder in (".git", "cats/@eaDir", "@user/@eaDir", "__MACOSX", "cats", "@user"):
+        paint(source / folder / "a.png", "red")
+    result = call(source, target, "--size", 24, "--copy-others")
+    assert results(target).keys() == {"cats/a.png", "@user/a.png"}
+    assert result.returncode == 0 and "4 folders left out (2 @eaDir, " in result.stdout
+    assert counts(call(source / ".git", target.with_name("other"), "--size", 24)) == (1, 0, 0, 0)
+
+
+def test_an_earlier_target_is_a_source_only_when_it_is_named(source):
+    paint(source / "a.png", "red")
+    call(source, source / "sizes/24", "--size", 24)
+    assert "1 the target sizes/24" in call(source, source / "sizes/12", "--size", 12).stdout
+    assert counts(call(source / "sizes/24", source / "6", "--size", 6, "--copy-others")) == (1, 0, 0, 0)
+    assert results(source / "sizes/12").keys() == results(source / "6").keys() == {"a.png"}
+
+
+def test_a_target_inside_the_source_is_not_read_back(source, monkeypatch):
+    monkeypatch.chdir(source)
     noise().save(source / "a.png")
-    assert counts(run(".", "small", "--size", 24, cwd=source)) == (1, 0, 0, 0)
-    assert counts(run(".", "small", "--size", 24, cwd=source)) == (0, 1, 0, 0)
-    assert contents(source).keys() == {"a.png", "small/a.png", f"small/{RECORD}"}
+    assert counts(call(".", "small", "--size", 24)) == (1, 0, 0, 0)
+    assert counts(call(".", "small", "--size", 24)) == (0, 1, 0, 0)
+    assert contents(source).keys() == {"a.png", "small/a.png", f"small/{RECORD}", f"small/{LEDGER}"}
 
 
 @posix
@@ -162,6 +144,8 @@ def test_a_target_inside_the_source_is_not_read_back(source):
         (None, ("source", "source")),
         (None, ("source", "source/sub/..")),
         (None, ("source/sub", "source")),
+        (None, ("source", "source/sub")),
+        (("source/linked", "target"), ("source", "target")),
         (None, ("source/sub/a.png", "source/sub/a.png")),
         (None, ("source/sub/a.png", "source/sub")),
         (("alias", "source"), ("source", "alias")),
@@ -177,7 +161,7 @@ def test_no_route_leads_to_writing_over_a_source(tmp_path, source, target, link,
     if link:
         (tmp_path / link[0]).symlink_to(tmp_path / link[1])
     before = contents(tmp_path)
-    result = run(*arguments, "--size", 24, "--overwrite", cwd=tmp_path)
+    result = call(*arguments, "--size", 24, "--overwrite")
     assert (result.returncode, contents(tmp_path)) == (2, before)
     assert "source" in result.stderr and "usage:" not in result.stderr
 
@@ -196,9 +180,9 @@ def test_links_pipes_and_odd_names(tmp_path, source, target):
     noise().save(source / latin)
     noise().save(source / longest)
     (source / "two\nlines\x1b[2J.png").touch()
-    result = run(source, target, "--size", 24)
+    result = call(source, target, "--size", 24)
     assert counts(result) == (4, 0, 1, 3)
-    assert contents(target).keys() == {RECORD, "folder/a.png", "file.png", latin, longest}
+    assert results(target).keys() == {"folder/a.png", "file.png", latin, longest}
     assert r"two\nlines\x1b[2J.png" in result.stderr
 
 
@@ -206,28 +190,9 @@ def test_a_folder_in_a_results_way_fails_that_file_only(source, target):
     noise().save(source / "a.png")
     noise().save(source / "b.png")
     (target / "a.png").mkdir(parents=True)
-    result = run(source, target, "--size", 24, "--overwrite")
+    result = call(source, target, "--size", 24, "--overwrite")
     assert counts(result) == (1, 0, 0, 1)
-    assert f"cannot write {target / 'a.png'}" in result.stderr
-
-
-def test_one_file(tmp_path):
-    noise().save(tmp_path / "a.jpg")
-    assert counts(run("a.jpg", "new/", "--size", 24, cwd=tmp_path)) == (1, 0, 0, 0)
-    assert counts(run("a.jpg", "b.png", "--size", 24, cwd=tmp_path)) == (1, 0, 0, 0)
-    assert counts(run("a.jpg", "b.png", "--size", 24, cwd=tmp_path)) == (0, 1, 0, 0)
-    assert (tmp_path / "b.png").read_bytes().startswith(b"\x89PNG")
-    assert run("a.jpg", "b.png", "--size", 12, cwd=tmp_path).returncode == 2
-    assert size_of(tmp_path / "b.png") == (32, 24)
-    assert run("a.jpg", "b.png", "--size", 12, "--overwrite", cwd=tmp_path).returncode == 0
-    assert size_of(tmp_path / "b.png") == (16, 12)
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.jpg", "a.jpg", "b.png", "new"]
-
-
-def test_one_file_that_is_no_image_fails(tmp_path):
-    (tmp_path / "a.txt").write_text("text")
-    result = run("a.txt", "b.jpg", "--size", 24, cwd=tmp_path)
-    assert (result.returncode, counts(result)) == (1, (0, 0, 0, 1))
+    assert f"{target / 'a.png'} is in the way" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -242,7 +207,11 @@ def test_one_file_that_is_no_image_fails(tmp_path):
         (". out --size 20 --max-size 10", "must exceed"),
         (". out --size 9 --quality 101", "1 to 100"),
         (". out --size 9 --jobs 0", "--jobs"),
-        (". out --size 9 --format heic", "one of jpeg"),
+        (". out --size 9 --format jxl", "one of jpeg"),
+        (". out --size 0%", "percentage"),
+        (". out --size 5%x5%", "percentage"),
+        ("a.jpg b.jxl --size 9 --format png", "writes no .jxl files"),
+        ("a.jpg b.pdf --size 9", "writes no .pdf files"),
         (". out --size 9 --interpolation cubic", "bicubic"),
         ("missing out --size 9", "missing is no file or folder"),
         (". a.jpg --size 9", "is a file"),
@@ -252,7 +221,7 @@ def test_one_file_that_is_no_image_fails(tmp_path):
 )
 def test_bad_usage_writes_nothing(tmp_path, arguments, message):
     noise().save(tmp_path / "a.jpg")
-    result = run(*arguments.split(), cwd=tmp_path)
+    result = call(*arguments.split())
     assert result.returncode == 2 and message in result.stderr
     assert os.listdir(tmp_path) == ["a.jpg"]
 
@@ -264,7 +233,7 @@ def test_a_missing_extra_is_named(source, target, module, extra, flags):
 
 
 def test_version():
-    assert run("--version").stdout == f"resizefast {rf.info()['version']}\n"
+    assert call("--version").stdout == f"resizefast {rf.info()['version']}\n"
 
 
 @posix
@@ -296,8 +265,8 @@ def test_a_containers_quota_limits_the_cores(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
-@pytest.mark.parametrize("flags", [(), ("--format", "ppm")])
-def test_memory_is_flat_from_1000_to_10000_files(tmp_path, flags):
+def test_memory_is_flat_from_1000_to_10000_files(tmp_path):
+    flags = ("--format", "ppm")  # all that a plain run does, and the search for clashing names
     # The parent's ru_maxrss would start from that of the test process.
     command = command_after(
         "import atexit, re, resource\n"
@@ -313,6 +282,7 @@ def test_memory_is_flat_from_1000_to_10000_files(tmp_path, flags):
             os.link(tmp_path / "a.bmp", folder / f"{index:0100}.bmp")
         result = run(folder, f"{folder}-small", "--size", 4, "--jobs", 2, *flags, command=command)
         assert counts(result) == (count, 0, 0, 0)
-        peaks.append([int(kilobytes) for kilobytes in result.stderr.split()])
-    parent_growth, worker_growth = (many - few for few, many in zip(*peaks, strict=True))
-    assert parent_growth < 1200 and worker_growth < 1200, peaks  # a list of the paths alone would take 2000 kB
+        rerun = run(folder, f"{folder}-small", "--size", 4, *flags, command=command)
+        assert counts(rerun) == (0, count, 0, 0)
+        peaks.append([int(kilobytes) for kilobytes in (result.stderr + rerun.stderr).split()])
+    assert max(many - few for few, many in zip(*peaks, strict=True)) < 1200, peaks  # the paths alone take 2000 kB

@@ -1,78 +1,28 @@
 """What comes out of each kind of image, against Pillow itself."""
 
-import io
 import struct
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps, ImageSequence, PngImagePlugin, features
+from PIL import Image, ImageOps, PngImagePlugin
 
 from resizefast._cli.arguments import parse
-from resizefast._cli.convert import result_size
 from resizefast._cli.formats import FORMATS, named_by
-from resizefast._cli.job import Job, Status, Task
-from resizefast._cli.worker import resize_batch
+from resizefast._cli.images.sizes import result_size
+from resizefast._cli.job import Status
 from resizefast._conventions import INTERPOLATIONS
+from tests.cli.images.support import (
+    LANCZOS,
+    SIZE,
+    WRITABLE,
+    assert_same,
+    attempt,
+    failure,
+    read,
+    resized,
+    through,
+)
 from tests.cli.support import SRGB, label_map, noise, orientation, png, save_animation
-
-LANCZOS, NEAREST = Image.Resampling.LANCZOS, Image.Resampling.NEAREST
-SIZE = (32, 24)  # Pillow's order; what --size 24 makes of `noise`
-WRITABLE = [name for name in FORMATS if name != "avif" or "avif" in features.get_supported_modules()]
-
-
-@pytest.fixture(autouse=True)
-def keep_pillows_limit(monkeypatch):
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
-
-
-def attempt(path, *flags):
-    options = parse(["source", "target", "--size", "24", *flags])
-    result = path.with_name("result")
-    (outcome,) = resize_batch(
-        Job(options.settings, options.max_pixels, str(path.parent)), [Task(str(path), str(result))]
-    )
-    assert result.exists() == (outcome.status is Status.RESIZED)
-    return outcome, result
-
-
-def resized(path, *flags, warning=None):
-    outcome, result = attempt(path, *flags)
-    assert outcome.status is Status.RESIZED, outcome
-    if warning is None:
-        assert outcome.messages == ()
-    else:
-        assert warning in " ".join(outcome.messages)
-    return read(result)
-
-
-def failure(path, *flags):
-    outcome, _ = attempt(path, *flags)
-    assert outcome.status is Status.FAILED
-    return outcome.messages[0]
-
-
-def read(path):
-    return Image.open(io.BytesIO(path.read_bytes()))
-
-
-def through(image, format_name, **options):
-    encoded = io.BytesIO()
-    image.save(encoded, format_name, **options)
-    return Image.open(encoded)
-
-
-def assert_same(image, expected):
-    assert (image.mode, image.size) == (expected.mode, expected.size)
-    assert image.tobytes() == expected.tobytes()
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(image, name, *format_name, **options):
-        image.save(tmp_path / name, *format_name, **options)
-        return tmp_path / name
-
-    return save
 
 
 @pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
@@ -127,6 +77,15 @@ def test_orientation_is_applied_once(saved, name, value):
     assert resized(path).getexif().get(0x0112, 1) == 1
 
 
+@pytest.mark.parametrize("value", range(1, 9))
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.tif"])
+def test_no_orient_gives_every_reader_the_stored_pixels(saved, name, value):
+    path = saved(noise(), name, exif=orientation(value))
+    stored = read(saved(noise(), f"plain-{name}"))
+    assert_same(resized(path, "--no-orient", "--format", "png"), stored.resize(SIZE, LANCZOS))
+    assert resized(path, "--no-orient").getexif().get(0x0112, 1) == 1
+
+
 def test_height_and_width_are_those_of_the_upright_picture(saved):
     path = saved(noise(height=480, width=640), "a.jpg", exif=orientation(6))
     assert resized(path, "--size", "100x30").size == resized(path, "--size", "100x30", "--draft").size == (30, 100)
@@ -137,10 +96,11 @@ def test_damaged_exif_does_not_cost_the_picture(saved):
     assert_same(resized(path, warning="EXIF"), noise().resize(SIZE, LANCZOS))
 
 
-@pytest.mark.parametrize("name", [name for name in WRITABLE if FORMATS[name].holds_profile])
+@pytest.mark.parametrize("name", [name for name in WRITABLE if "profile" in FORMATS[name].holds and name != "jpeg2000"])
 def test_colour_profile_is_kept(saved, name):
+    flags = ("--format", name, "--interpolation", "box")
     assert resized(saved(noise(), "a", name, icc_profile=SRGB)).info["icc_profile"] == SRGB
-    assert resized(saved(label_map(), "b.png", icc_profile=SRGB), "--format", name).info["icc_profile"] == SRGB
+    assert resized(saved(label_map(), "b.png", icc_profile=SRGB), *flags).info["icc_profile"] == SRGB
 
 
 def test_png_gamma_and_primaries_are_kept(saved):
@@ -183,9 +143,11 @@ def test_16_bit_grey_keeps_its_depth_and_does_not_wrap(saved, name):
         pytest.param(b"P6\n# remark\n4 4\n65535\n" + bytes(96), id="PPM"),
     ],
 )
-def test_16_bit_colour_is_reported(tmp_path, data):
-    (tmp_path / "a").write_bytes(data)
-    assert resized(tmp_path / "a", warning="more than 8 bits").size == (24, 24)
+def test_16_bit_colour_loses_its_low_bits_only_to_a_format_of_8_bits(written, data):
+    path = written(data)
+    assert "more than 8 bits" in failure(path) and "--format jpeg" in failure(path, "--format", "tiff")
+    assert "values would change" in failure(path, "--format", "tga", "--interpolation", "nearest")
+    assert resized(path, "--format", "tga", warning="more than 8 bits").size == (24, 24)
 
 
 @pytest.mark.parametrize("name", ["a.tif", "a.jp2", "a.avif"])
@@ -195,18 +157,13 @@ def test_deep_colour_is_reported_in_other_formats(tmp_path, name):
         pytest.skip(f"this OpenCV cannot write {name}, or this Pillow cannot read it")
     flags = [cv2.IMWRITE_AVIF_DEPTH, 10] if name == "a.avif" else []
     assert cv2.imwrite(str(tmp_path / name), np.full((48, 64, 3), 1000, np.uint16), flags)
-    assert resized(tmp_path / name, warning="more than 8 bits").size == SIZE
+    assert resized(tmp_path / name, "--format", "webp", warning="more than 8 bits").size == SIZE
+    assert attempt(tmp_path / name)[0].status is (Status.RESIZED if name == "a.avif" else Status.FAILED)
 
 
-def test_palette_is_filtered_in_colour(saved):
-    assert_same(resized(saved(label_map(), "a.png")), label_map().convert("RGB").resize(SIZE, LANCZOS))
-
-
-@pytest.mark.parametrize("name", ["a.png", "a.gif", "a.tif", "a.bmp"])
-def test_nearest_keeps_a_label_maps_indices(saved, name):
-    result = resized(saved(label_map(), name, optimize=False), "--interpolation", "nearest")
-    assert_same(result, label_map().resize(SIZE, NEAREST))
-    assert result.getpalette() == label_map().getpalette()
+def test_palette_is_filtered_in_colour_if_a_filter_is_named(saved):
+    result = resized(saved(label_map(), "a.png"), "--interpolation", "lanczos")
+    assert_same(result, label_map().convert("RGB").resize(SIZE, LANCZOS))
 
 
 @pytest.mark.parametrize(
@@ -215,7 +172,7 @@ def test_nearest_keeps_a_label_maps_indices(saved, name):
 )
 def test_a_transparent_colour_becomes_alpha_or_stays_a_key(saved, image, key, mode):
     path = saved(image, "a.png", transparency=key)
-    assert_same(resized(path), read(path).convert(mode).resize(SIZE, LANCZOS))
+    assert_same(resized(path, "--interpolation", "lanczos"), read(path).convert(mode).resize(SIZE, LANCZOS))
     assert resized(path, "--interpolation", "nearest").info["transparency"] == key
 
 
@@ -232,6 +189,9 @@ def test_every_mode_reaches_every_format_looking_the_same(saved, mode, interpola
     else:
         image = Image.new("L", (64, 48), 255 if mode == "1" else 100).convert(mode)
     outcome, path = attempt(saved(image, "a.tif"), "--format", name, "--interpolation", interpolation)
+    if (mode, interpolation) == ("I;16", "nearest") and mode not in FORMATS[name].modes:
+        assert outcome.status is Status.FAILED and "16-bit values" in outcome.messages[0]
+        return
     assert outcome.status is Status.RESIZED, outcome
     result = read(path)
     grey = np.asarray(result) / 257 if result.mode.startswith("I") else np.asarray(result.convert("L"))
@@ -244,43 +204,12 @@ def test_what_a_format_cannot_hold_is_reported(saved):
     assert resized(clear, "--format", "jpeg", warning="over white").getpixel((0, 0)) == (255, 255, 255)
     resized(saved(noise("I;16"), "a.png"), "--format", "jpeg", warning="scaled to 8 bits")
     resized(saved(noise("CMYK"), "a.jpg"), "--format", "png", warning="from CMYK to RGB")
-    resized(saved(noise(), "b.jpg", icc_profile=SRGB), "--format", "bmp", warning="profile dropped")
+    resized(saved(noise(), "b.jpg", icc_profile=SRGB), "--format", "bmp", warning="converted to sRGB")
     resized(saved(label_map(), "b.png"), "--format", "jpeg", "--interpolation", "nearest", warning="in colour")
 
 
 def test_floats_are_not_squeezed_into_8_bits(saved):
     assert "--format tiff" in failure(saved(noise("F"), "a.tif"), "--format", "png")
-
-
-@pytest.mark.parametrize("to", [name for name in WRITABLE if FORMATS[name].frames == "animation"])
-@pytest.mark.parametrize("suffix", ["gif", "png", "webp"])
-def test_animations_keep_frames_timing_and_transparency(tmp_path, suffix, to):
-    save_animation(tmp_path / f"a.{suffix}")
-    result = resized(tmp_path / f"a.{suffix}", "--format", to)
-    seen = []
-    for frame in ImageSequence.Iterator(result):
-        alpha = frame.convert("RGBA").getchannel("A")
-        seen.append((frame.size, [alpha.getpixel((x, 12)) > 127 for x in (8, 24, 40)], frame.info["duration"]))
-    assert seen == [((48, 24), [x == index for x in range(3)], time) for index, time in enumerate([50, 120, 300])]
-
-
-def test_an_animated_webp_of_opaque_rectangles_keeps_its_transparency(tmp_path):
-    save_animation(tmp_path / "a.webp")
-    assert resized(tmp_path / "a.webp", "--interpolation", "nearest").getpixel((40, 12))[3] == 0
-
-
-@pytest.mark.parametrize(("options", "plays"), [({}, 1), ({"loop": 0}, 0), ({"loop": 2}, 3)])
-def test_animations_play_as_often_as_before(tmp_path, options, plays):
-    save_animation(tmp_path / "a.gif", **options)
-    assert resized(tmp_path / "a.gif").info.get("loop") == options.get("loop")
-    assert resized(tmp_path / "a.gif", "--format", "webp").info["loop"] == plays
-
-
-def test_the_still_picture_of_an_apng_stays_out_of_the_animation(tmp_path):
-    save_animation(tmp_path / "a.png", default_image=True, duration=[120, 300])
-    result = resized(tmp_path / "a.png")
-    assert (result.default_image, result.n_frames) == (True, 3)
-    assert resized(tmp_path / "a.png", "--format", "gif", warning="still picture").n_frames == 2
 
 
 def test_frames_are_never_dropped_in_silence(tmp_path, saved):
@@ -296,14 +225,6 @@ def test_each_page_of_a_tiff_keeps_its_shape_and_mode(saved):
     assert_same(result, noise().resize(SIZE, LANCZOS))
     result.seek(1)
     assert_same(result, noise("L", 80, 40).resize((24, 48), LANCZOS))
-
-
-def test_draft_decodes_at_a_smaller_scale_and_keeps_the_size(saved):
-    path = saved(noise(height=401, width=1003), "a.jpg")
-    drafted = read(path)
-    drafted.draft(None, (60, 24))
-    assert drafted.size == (126, 51)
-    assert_same(resized(path, "--draft", "--format", "png"), drafted.resize((60, 24), LANCZOS))
 
 
 def test_the_pixel_limit_covers_source_result_and_frames(tmp_path, saved):
@@ -335,6 +256,12 @@ def test_a_file_cut_short_fails(saved, name):
         ("--max-size 100", (1, 900), (1, 100)),
         ("--size 256 --no-enlarge", (100, 500), (100, 500)),
         ("--size 256 --max-size 300 --no-enlarge", (100, 600), (50, 300)),
+        ("--size 50%", (375, 501), (188, 251)),
+        ("--size 0.1%", (375, 5000), (1, 5)),
+        ("--size 250%", (10, 20), (25, 50)),
+        ("--size 250% --no-enlarge", (10, 20), (10, 20)),
+        ("--size 50% --max-size 100", (300, 400), (75, 100)),
+        ("--size 50% --max-size 999", (300, 400), (150, 200)),
         ("--size 200x200 --no-enlarge", (100, 500), (100, 200)),
     ],
 )
