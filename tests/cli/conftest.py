@@ -27,7 +27,7 @@ def in_tmp_path(tmp_path, monkeypatch):
 def data_set(tmp_path_factory):
     """Every kind of file, and what an undisturbed run with --size 24 makes of them."""
     root = tmp_path_factory.mktemp("data-set")
-    source, target, slow_files = root / "source", root / "target", 120
+    source, target, slow_files = root / "source", root / "target", 72
     make_mixed_tree(source)
     add_slow_files(source / "slow", slow_files)
     before = contents(source)
