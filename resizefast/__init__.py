@@ -1,9 +1,9 @@
 """Resize and transform uint8 images: the bytes of the library that you replace, several times faster."""
 
-from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from resizefast._info import info
+from resizefast._loading import load as _load
 from resizefast._ops.resize import resize
 from resizefast._version import VERSION as __version__
 
@@ -51,8 +51,8 @@ if not TYPE_CHECKING:  # a type checker would take any misspelt name for valid
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:
-            return _import_module(f"{__name__}.{name}")
+            return _load(f".{name}")
         if name in _FUNCTIONS:
-            function = globals()[name] = getattr(_import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
+            function = globals()[name] = getattr(_load(f".{_FUNCTIONS[name]}"), name)
             return function
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,12 +9,19 @@ from typing import Any
 
 from PIL import Image
 
+from resizefast._dropins import attempt, pillow_reduce, pillow_resize, pillow_warps
 from resizefast._peers.pillow import original
-from resizefast._pil.reduce import try_reduce
-from resizefast._pil.resize import try_resize
-from resizefast._pil.warps import try_rotate, try_transform
 
 __all__ = ["reduce", "resize", "rotate", "thumbnail", "transform"]
+
+
+def _by_pillow(method: str, *arguments: Any) -> Any:
+    return original(method)(*arguments)
+
+
+_pillows_resize, _pillows_reduce, _pillows_transform, _pillows_rotate = (
+    partial(_by_pillow, method) for method in ("resize", "reduce", "transform", "rotate")
+)
 
 
 def resize(
@@ -25,16 +32,14 @@ def resize(
     reducing_gap: float | None = None,
 ) -> Image.Image:
     """Return `image.resize(size, resample, box, reducing_gap)`."""
-    result = try_resize(image, size, resample, box, reducing_gap)
-    return original("resize")(image, size, resample, box, reducing_gap) if result is None else result
+    return attempt(pillow_resize.resize, _pillows_resize, image, size, resample, box, reducing_gap)
 
 
 def reduce(
     image: Image.Image, factor: int | tuple[int, int], box: tuple[int, int, int, int] | None = None
 ) -> Image.Image:
     """Return `image.reduce(factor, box)`."""
-    result = try_reduce(image, factor, box)
-    return original("reduce")(image, factor, box) if result is None else result
+    return attempt(pillow_reduce.reduce, _pillows_reduce, image, factor, box)
 
 
 def thumbnail(
@@ -63,8 +68,7 @@ def transform(
     fillcolor: float | tuple[float, ...] | str | None = None,
 ) -> Image.Image:
     """Return `image.transform(size, method, data, resample, fill, fillcolor)`."""
-    result = try_transform(image, size, method, data, resample, fill, fillcolor)
-    return original("transform")(image, size, method, data, resample, fill, fillcolor) if result is None else result
+    return attempt(pillow_warps.transform, _pillows_transform, image, size, method, data, resample, fill, fillcolor)
 
 
 def rotate(
@@ -77,6 +81,4 @@ def rotate(
     fillcolor: float | tuple[float, ...] | str | None = None,
 ) -> Image.Image:
     """Return `image.rotate(angle, resample, expand, center, translate, fillcolor)`."""
-    arguments = image, angle, resample, expand, center, translate, fillcolor
-    result = try_rotate(*arguments)
-    return original("rotate")(*arguments) if result is None else result
+    return attempt(pillow_warps.rotate, _pillows_rotate, image, angle, resample, expand, center, translate, fillcolor)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from resizefast._engine import native
+from resizefast._peers import probe
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -48,6 +49,14 @@ def isa(request, monkeypatch):
         pytest.skip(f"this CPU cannot run the {request.param} kernels")
     monkeypatch.setattr(native, "isa", native.ISAS[request.param])
     return request.param
+
+
+@pytest.fixture
+def fresh_probes():
+    """Forget what is known of the installed peers, before the test and after it."""
+    probe.forget()
+    yield
+    probe.forget()
 
 
 def pytest_terminal_summary(terminalreporter):

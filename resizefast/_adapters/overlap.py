@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# An address, a shape, byte strides and the size of a value.
-Memory = tuple[int, Sequence[int], Sequence[int], int]
+from resizefast._adapters.strided import Memory
 
 _MOST_WORK = 10_000  # an exact answer can take exponential time
 
@@ -30,20 +29,23 @@ def _bounds(memory: Memory) -> tuple[int, int]:
     return low, high
 
 
-def check_apart(out: Memory, source: Memory) -> None:
+def check_apart(out: Memory, sources: Sequence[Memory]) -> None:
     _, shape, strides, reach = out
-    if 0 in shape or 0 in source[1]:
+    if 0 in shape:
         return
     for stride, length in sorted((abs(stride), length) for stride, length in zip(strides, shape, strict=True)):
         if length > 1 and stride < reach:
             raise ValueError("out has values that share memory, as after a broadcast or expand; pass one that has not")
         reach += (length - 1) * stride
-    (out_low, out_high), (low, high) = _bounds(out), _bounds(source)
-    if out_high <= low or high <= out_low:
-        return
-    try:
-        overlaps = np.shares_memory(_outline(out), _outline(source), max_work=_MOST_WORK)  # type: ignore[arg-type]
-    except np.exceptions.TooHardError:
-        overlaps = True
-    if overlaps:
+    if any(_overlap(out, source) for source in sources):
         raise ValueError("out overlaps the source, and would change it while it is read; pass separate memory")
+
+
+def _overlap(out: Memory, source: Memory) -> bool:
+    (out_low, out_high), (low, high) = _bounds(out), _bounds(source)
+    if 0 in source.shape or out_high <= low or high <= out_low:
+        return False
+    try:
+        return np.shares_memory(_outline(out), _outline(source), max_work=_MOST_WORK)  # type: ignore[arg-type]
+    except np.exceptions.TooHardError:
+        return True

@@ -1,64 +1,155 @@
 """PIL images. Imported only once the caller has handed one over."""
 
-from typing import Any
+import functools
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from resizefast._adapters import array, base, pil_memory
-from resizefast._adapters.base import ONE_IMAGE, Pixels
+from resizefast._adapters import array, pil_memory
+from resizefast._adapters.source import PIL, PIXELS, Order, Output, Pixels, Source, too_large
+from resizefast._declined import Declined
+from resizefast._engine.view import View, view
 
-KIND = "PIL image"
+KIND = PIL
 
+# The modes whose bytes in memory are the values that an array of the image holds.
+PLAIN_MODES = frozenset(("L", "RGB", "RGBA", "LA", "CMYK", "YCbCr", "HSV", "RGBX", "RGBa", "La"))
 ALPHA_MODES = frozenset(("RGBA", "LA"))
-INDEX_MODES = frozenset(("1", "P"))  # their values cannot be blended
+DOUBLED_MODES = frozenset(("LA", "La", "PA"))  # kept as L, L, L, A
 
-# The fields of a view from `channels` on. Pillow keeps every mode of several bands in 4 bytes, and LA as L, L, L, A.
-_ONE_BYTE, _THREE_BYTES, _FOUR_BYTES = (1, 1, 0, 1, 1, 0), (3, 1, 0, 4, 1, 1), (4, 1, 0, 4, 1, 0)
-_FILTERED = {
-    **dict.fromkeys(("1", "L", "P"), _ONE_BYTE),
-    **dict.fromkeys(("RGB", "YCbCr", "HSV", "LAB"), _THREE_BYTES),
-    **dict.fromkeys(("RGBA", "RGBa", "RGBX", "CMYK", "LA", "La", "PA"), _FOUR_BYTES),
-}
-_PICKED = {**_FILTERED, **dict.fromkeys(("I", "F"), (1, 4, 0, 4, 4, 0))}
-
+_LABELS = dict.fromkeys(("1", "P"), "nearest-exact")
 _RISKY_PIXELS = 1 << 28
 
+_new_core = Image.core.new  # type: ignore[attr-defined]
 
-def read(image: Image.Image, layout: str | None, picks: bool) -> Pixels | None:
+
+class _Pixel(NamedTuple):
+    channels: int
+    dtype: np.dtype[Any]
+    size: int  # in bytes. Pillow keeps every mode of several bands in 4
+
+
+_PIXELS = {
+    **dict.fromkeys(("1", "L", "P"), _Pixel(1, array.UINT8, 1)),
+    **dict.fromkeys(("RGB", "YCbCr", "HSV", "LAB"), _Pixel(3, array.UINT8, 4)),
+    **dict.fromkeys(("RGBA", "RGBa", "RGBX", "CMYK", *DOUBLED_MODES), _Pixel(4, array.UINT8, 4)),
+    "I": _Pixel(1, np.dtype(np.int32), 4),
+    "F": _Pixel(1, np.dtype(np.float32), 4),
+}
+
+
+def labels_of(image: Image.Image) -> str | None:
+    return _LABELS.get(image.mode)
+
+
+def _view(mode: str, height: int, width: int) -> View:
+    channels, dtype, size = _PIXELS[mode]
+    row_stride = None if pil_memory.rows_of else width * size
+    return view(height, width, channels, dtype.itemsize, row_stride, size, dtype.itemsize, channels == 3)
+
+
+def describe(image: Image.Image, layout: str | None = None) -> Source:
     if layout is not None:
         raise ValueError(f"layout={layout!r} is for arrays and tensors; drop it for a PIL image")
-    image.load()
+    return describe_loaded(image)
+
+
+def describe_loaded(image: Image.Image) -> Source:
+    image.load()  # some formats know their mode and size only then
     core = image.im
-    form = (_PICKED if picks else _FILTERED).get(core.mode)
-    if form is None:
-        return None
-    width, height = core.size
-    if rows_of := pil_memory.rows_of:
-        return (0, rows_of(core), height, width, *form), ONE_IMAGE, core
-    return _copied(image, form)
+    return source_of(core.mode, core.size, pil_memory.rows_of is None)
 
 
-def create(like: Image.Image, layout: str | None, height: int, width: int) -> Pixels:
-    mode = like.im.mode
-    form = _PICKED[mode]
-    if not (rows_of := pil_memory.rows_of):
-        return _in_array(array.allocate((height, width, form[3]), np.dtype(np.uint8)), form)
-    try:
-        if height * width >= _RISKY_PIXELS:
+@functools.lru_cache(256)
+def source_of(mode: str, size: tuple[int, int], through_copies: bool) -> Source:
+    if mode not in _PIXELS:
+        raise Declined(f"the kernels do not take mode {mode}")
+    width, height = size
+    source = Source(KIND, _view(mode, height, width), _PIXELS[mode].dtype, _copy if through_copies else _locate)
+    source.mode, source.has_alpha, source.labels = mode, mode in ALPHA_MODES, _LABELS.get(mode)
+    source.holds_bytes, source.bands = source.item == 1, Image.getmodebands(mode)
+    if mode not in DOUBLED_MODES:
+        source.order = PIXELS
+    return source
+
+
+def as_bands(source: Source) -> Source:
+    """Return the same pixels with one channel for each band."""
+    if source.mode not in DOUBLED_MODES:
+        return source
+    row_stride = None if source.view.by_rows else source.view.row_stride
+    bands = Source(KIND, view(source.height, source.width, 2, 1, row_stride, 4, 3), source.dtype, source.locate)
+    bands.mode, bands.has_alpha = source.mode, source.has_alpha
+    return bands
+
+
+def _locate(image: Image.Image) -> Pixels:
+    core = image.im
+    return pil_memory.rows_of(core), core  # type: ignore[misc]
+
+
+class NewImage(Output):
+    def __init__(self, mode: str, height: int, width: int, through_copies: bool) -> None:
+        self.mode, self.size, self.view = mode, (width, height), _view(mode, height, width)
+        self._shape = height, width, _PIXELS[mode].size
+        self._through_copies, self._is_risky = through_copies, height * width >= _RISKY_PIXELS
+
+    def new(self, like: Any) -> Pixels:
+        try:
             # Pillow allocates in blocks, which the system grants one by one until it has to kill the process.
-            np.empty((height, width, form[3]), np.uint8)
-        core = Image.core.new(mode, (width, height))  # type: ignore[attr-defined]
-    except MemoryError:
-        raise base.too_large((height, width, form[3]), 1) from None
-    return (0, rows_of(core), height, width, *form), ONE_IMAGE, core
+            if self._is_risky or self._through_copies:
+                pixels = np.empty(self._shape, np.uint8)
+                if self._through_copies:
+                    return array.locate(pixels)
+            core = _new_core(self.mode, self.size)
+        except MemoryError:
+            raise too_large(self._shape, 1) from None
+        return pil_memory.rows_of(core), core  # type: ignore[misc]
+
+    def finish(self, owner: Any, like: Image.Image) -> Image.Image:
+        core = _from_copy(owner, self.mode).im if self._through_copies else owner
+        result = like._new(core)
+        if result.palette:  # loading gives the new core its palette
+            result.palette.dirty = 1
+            if like.im.mode in ("P", "PA") and like.palette:
+                mode = like.im.getpalettemode()
+                core.putpalette(mode, mode, like.im.getpalette(mode, mode))
+                result.palette.dirty = 0
+        return result
 
 
-def wrap(out: Any, like: Image.Image, layout: str | None, height: int, width: int) -> Pixels:
+_output = functools.lru_cache(256)(NewImage)
+
+
+def output(mode: str, height: int, width: int) -> NewImage:
+    return _output(mode, height, width, pil_memory.rows_of is None)
+
+
+def output_like(source: Source, height: int, width: int, order: Order) -> NewImage:
+    return output(source.mode, height, width)
+
+
+class _GivenImage(Output):
+    def __init__(self, out: Image.Image, wanted: NewImage) -> None:
+        self._out, self.view = out, wanted.view
+
+    def new(self, like: Any) -> Pixels:
+        return _locate(self._out)
+
+    def finish(self, owner: Any, like: Image.Image) -> Image.Image:
+        self._out.info = like.info.copy()  # it holds the transparent colour
+        if like.mode in ("P", "PA") and (palette := like.getpalette(None)):
+            self._out.putpalette(palette, like.palette.mode if like.palette else "RGB")
+        return self._out
+
+
+def given_like(out: Any, wanted: NewImage, like: Image.Image) -> Output:
+    """Check the caller's `out`."""
     if not isinstance(out, Image.Image):
         raise TypeError(f"out is a {type(out).__name__}; for a PIL image, pass a PIL image")
-    if (out.mode, out.size) != (like.mode, (width, height)):
-        raise ValueError(f"out is {out.mode} {out.size}; pass an image that is {like.mode} {(width, height)}")
+    if (out.mode, out.size) != (wanted.mode, wanted.size):
+        raise ValueError(f"out is {out.mode} {out.size}; pass an image that is {wanted.mode} {wanted.size}")
     out.load()
     if out.im is like.im:
         raise ValueError("out overlaps the source, and would change it while it is read; pass another image")
@@ -66,41 +157,16 @@ def wrap(out: Any, like: Image.Image, layout: str | None, height: int, width: in
         raise ValueError("out is read-only, as it borrows its memory; pass an Image.new, or drop out")
     if not pil_memory.rows_of:
         raise ValueError("this Pillow's images cannot be written in place; drop out")
-    out.info = like.info.copy()  # it holds the transparent colour
-    if like.mode in ("P", "PA") and (palette := like.getpalette(None)):
-        out.putpalette(palette, like.palette.mode if like.palette else "RGB")
-    return (0, pil_memory.rows_of(out.im), height, width, *_PICKED[out.mode]), ONE_IMAGE, out.im
-
-
-def finish(owner: Any, like: Image.Image) -> Image.Image:
-    core = _from_array(owner, like.mode).im if type(owner) is np.ndarray else owner
-    result = like._new(core)
-    if result.palette:  # loading gives the new core its palette
-        result.palette.dirty = 1
-        if like.im.mode in ("P", "PA") and like.palette:
-            mode = like.im.getpalettemode()
-            core.putpalette(mode, mode, like.im.getpalette(mode, mode))
-            result.palette.dirty = 0
-    return result
+    return _GivenImage(out, wanted)
 
 
 # The slower route, through copies, for a Pillow whose memory we cannot reach.
 
 
-def _in_array(pixels: Any, form: tuple[int, int, int, int, int, int]) -> Pixels:
-    height, width, _ = pixels.shape
-    view = (array.address_of(pixels), 0, height, width, form[0], form[1], pixels.strides[0], *form[3:])
-    return view, ONE_IMAGE, pixels
-
-
 def _band_places(mode: str) -> list[int]:
     if mode in ("I", "F"):
         return [0, 1, 2, 3]
-    return [0, 3] if mode in ("LA", "La", "PA") else list(range(Image.getmodebands(mode)))
-
-
-def _raw_mode(mode: str) -> str:
-    return "L" if mode == "1" else mode
+    return [0, 3] if mode in DOUBLED_MODES else list(range(Image.getmodebands(mode)))
 
 
 def _sign_flips(mode: str) -> Any:
@@ -108,14 +174,15 @@ def _sign_flips(mode: str) -> Any:
     return np.array([0, 128, 128] if mode == "LAB" else 0, np.uint8)
 
 
-def _copied(image: Image.Image, form: tuple[int, int, int, int, int, int]) -> Pixels:
+def _copy(image: Image.Image) -> Pixels:
     mode, places = image.mode, _band_places(image.mode)
-    pixels = np.zeros((image.height, image.width, form[3]), np.uint8)
-    packed = np.frombuffer(image.tobytes("raw", _raw_mode(mode)), np.uint8)
+    pixels = np.zeros((image.height, image.width, _PIXELS[mode].size), np.uint8)
+    packed = np.frombuffer(image.tobytes("raw", "L" if mode == "1" else mode), np.uint8)
     pixels[..., places] = packed.reshape(image.height, image.width, len(places)) ^ _sign_flips(mode)
-    return _in_array(pixels, form)
+    return array.locate(pixels)
 
 
-def _from_array(pixels: Any, mode: str) -> Image.Image:
+def _from_copy(pixels: Any, mode: str) -> Image.Image:
+    height, width, _ = pixels.shape
     packed = (pixels[..., _band_places(mode)] ^ _sign_flips(mode)).tobytes()
-    return Image.frombytes(mode, pixels.shape[1::-1], packed, "raw", "1;8" if mode == "1" else mode)
+    return Image.frombytes(mode, (width, height), packed, "raw", "1;8" if mode == "1" else mode)

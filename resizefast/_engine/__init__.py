@@ -1,1 +1,1 @@
-"""Views, plans, threads and the binding. Nothing here knows a peer or a kind of image."""
+"""Views, axes, requests and threads: the only user of cffi. Nothing here knows a peer or a kind of image."""

@@ -18,7 +18,7 @@ class Convert:
     compute float32(v * gain), less float32(mean), over float32(std) instead, if that proves to give the same bits.
     """
 
-    __slots__ = ("address", "channels", "uses_formula")
+    __slots__ = ("channels", "pointer")
 
     def __init__(self, dtype: str, table: NDArray[Any], gain: ArrayLike, mean: ArrayLike, std: ArrayLike) -> None:
         if table.ndim != 2 or table.shape[1] != 256 or table.itemsize != (4 if dtype == "float32" else 2):
@@ -29,5 +29,8 @@ class Convert:
         formula[:, 0], formula[:, 1], formula[:, 2] = gain, mean, std
         pointers = ffi.from_buffer("uint32_t[]", bits), ffi.from_buffer("double[]", formula)
         convert = lib.rf_convert_new(_TYPES[dtype], self.channels, *pointers)
-        self.address = native.owned(convert, lib.rf_convert_free)
-        self.uses_formula = bool(lib.rf_convert_uses_formula(convert, native.isa))
+        self.pointer = native.owned(convert, lib.rf_convert_free)
+
+    @property
+    def uses_formula(self) -> bool:
+        return lib.rf_convert_uses_formula(self.pointer, native.isa)

@@ -4,9 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from queue import SimpleQueue
-from typing import TypeVar
-
-_Task = TypeVar("_Task")
+from typing import Any
 
 MAX_THREADS = 256
 
@@ -43,10 +41,28 @@ def _wait_for_all(locks: Sequence[threading.Lock]) -> None:
         raise interrupt
 
 
-def spread(work: Callable[[_Task], object], tasks: Sequence[_Task], threads: int) -> None:
-    """Do all tasks on up to `threads` threads, this one included. Nothing runs once this returns or raises."""
-    helpers = min(threads, len(tasks), MAX_THREADS) - 1
-    pending: Iterator[_Task] = iter(list(tasks))
+def _start_workers(count: int) -> int:
+    """Return how many of them there are: the system may refuse a thread."""
+    while len(_workers) < count:
+        worker = threading.Thread(target=_serve, args=(_jobs,), name="resizefast", daemon=True)
+        try:
+            worker.start()
+        except RuntimeError:
+            return len(_workers)
+        _workers.append(worker)
+    return count
+
+
+def run_parallel(work: Callable[..., object], tasks: Sequence[Sequence[Any]], threads: int) -> None:
+    """Call `work` with each task's arguments, on up to `threads` threads, this one included.
+
+    Nothing runs once this returns or raises.
+    """
+    if threads < 2 or len(tasks) < 2:
+        for task in tasks:
+            work(*task)
+        return
+    pending: Iterator[Sequence[Any]] = iter(list(tasks))
     errors: list[BaseException] = []
 
     def drain(busy: threading.Lock) -> None:
@@ -55,15 +71,11 @@ def spread(work: Callable[[_Task], object], tasks: Sequence[_Task], threads: int
                 for task in pending:
                     if errors:
                         break
-                    work(task)
+                    work(*task)
             except BaseException as error:
                 errors.append(error)
 
-    while len(_workers) < helpers:
-        worker = threading.Thread(target=_serve, args=(_jobs,), name="resizefast", daemon=True)
-        worker.start()
-        _workers.append(worker)
-    locks = [threading.Lock() for _ in range(helpers)]
+    locks = [threading.Lock() for _ in range(_start_workers(min(threads, len(tasks), MAX_THREADS) - 1))]
     try:
         for lock in locks:
             _jobs.put(lambda lock=lock: drain(lock))  # type: ignore[misc]
@@ -76,8 +88,10 @@ def spread(work: Callable[[_Task], object], tasks: Sequence[_Task], threads: int
         raise errors[0]
 
 
-def bands(height: int, count: int) -> list[tuple[int, int]]:
-    """Cut `height` rows into up to `count` runs, as (top, height)."""
-    count = max(min(count, height), 1)
-    edges = [height * i // count for i in range(count + 1)]
-    return [(edges[i], edges[i + 1] - edges[i]) for i in range(count)]
+def run_in_bands(work: Callable[..., object], images: Sequence[Sequence[Any]], height: int, threads: int) -> None:
+    """Call `work` with each image's arguments and a range of its rows, or None for all of them."""
+    bands: Sequence[range | None] = [None]
+    if threads > 1 and len(images) < 4 * threads and len(images) % threads:
+        count = min(threads, height)
+        bands = [range(height * i // count, height * (i + 1) // count) for i in range(count)]
+    run_parallel(work, [(*image, band) for image in images for band in bands], threads)

@@ -1,47 +1,60 @@
-"""A view says where an image's values lie. It is a plain tuple, as building anything else costs more than a call."""
+"""Where an image's values lie, counted from its address."""
 
-# The fields of rf_view; strides are in bytes.
-View = tuple[int, int, int, int, int, int, int, int, int, int]
-ORIGIN, ROWS, HEIGHT, WIDTH, CHANNELS, ITEM, ROW_STRIDE, PIXEL_STRIDE, CHANNEL_STRIDE, PADDED = range(10)
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from resizefast._engine.native import ffi
 
 MAX_SIDE = 1 << 20
 
-_POINTER_BYTES = 8
+View = Any  # an rf_view: src/include/resizefast.h has its fields
+
+_new = ffi.new
+_VIEW = ffi.typeof("rf_view *")
+_POINTER_BYTES = ffi.sizeof("void *")
 
 
-def cropped(view: View, top: int, left: int, height: int, width: int) -> View:
-    """Return a window of `view`; the caller has checked that it lies inside."""
-    origin, rows, _, _, channels, item, row_stride, pixel_stride, channel_stride, padded = view
-    if rows:
-        rows += top * _POINTER_BYTES
-    else:
-        origin += top * row_stride
-    origin += left * pixel_stride
-    return origin, rows, height, width, channels, item, row_stride, pixel_stride, channel_stride, padded
+class Rect(NamedTuple):
+    """An rf_rect."""
+
+    top: int
+    left: int
+    height: int
+    width: int
+
+    def lies_in(self, height: int, width: int) -> bool:
+        """Say whether it holds pixels, and only those of an image of this size."""
+        return 0 <= self.top < self.top + self.height <= height and 0 <= self.left < self.left + self.width <= width
 
 
-def is_dense_interleaved(view: View) -> bool:
-    _, _, height, width, channels, item, row_stride, pixel_stride, channel_stride, _ = view
-    pixel = channels * item
-    return (
-        channel_stride == item
-        and (width == 1 or pixel_stride == pixel)
-        and (height == 1 or row_stride == width * pixel)
-    )
+class Axis(NamedTuple):
+    """One axis of an array."""
+
+    length: int
+    stride: int  # in bytes
 
 
-def moved(view: View, offset: int) -> View:
-    """Return the view of another image of the same batch."""
-    return (view[ORIGIN] + offset, *view[1:]) if offset else view
+def view(
+    height: int,
+    width: int,
+    channels: int,
+    item: int,
+    row_stride: int | None,
+    pixel_stride: int,
+    channel_stride: int,
+    padded: bool = False,
+) -> View:
+    """With no `row_stride`, the image's address is that of a table of its rows' addresses."""
+    made = _new(_VIEW)[0]
+    made.height, made.width, made.channels, made.item = height, width, channels, item
+    made.pixel_stride, made.channel_stride, made.padded = pixel_stride, channel_stride, padded
+    made.row_stride, made.by_rows = (_POINTER_BYTES, True) if row_stride is None else (row_stride, False)
+    return made
 
 
-def upside_down(view: View) -> View:
-    """Return `view` with its rows reversed; it must have no table of rows."""
-    origin, rows, height, width, channels, item, row_stride, pixel_stride, channel_stride, padded = view
-    origin += (height - 1) * row_stride
-    return origin, rows, height, width, channels, item, -row_stride, pixel_stride, channel_stride, padded
-
-
-def fields(view: View) -> tuple[int, ...]:
-    """Return what initialises an rf_view."""
-    return (*view[:ROW_STRIDE], _POINTER_BYTES, *view[PIXEL_STRIDE:], True) if view[ROWS] else view
+def offsets(batch: Sequence[Axis]) -> list[int]:
+    """Return how far each image of a batch lies from the first."""
+    found = [0] if all(axis.length for axis in batch) else []
+    for length, stride in batch:
+        found = [offset + i * stride for offset in found for i in range(length)]
+    return found

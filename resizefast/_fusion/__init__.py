@@ -2,24 +2,23 @@
 
 import sys
 import warnings
-from importlib import import_module
 from typing import Any, TypeVar
 
-from resizefast._fusion.twin import Twin
-from resizefast._ops import arguments
+from resizefast._fusion.accelerated import original_of
+from resizefast._loading import load
+from resizefast._plan import arguments
 
 _Pipeline = TypeVar("_Pipeline")
 
 
 def _accelerated(pipeline: Any, strict: bool) -> Any:
     """Return None for what no recogniser knows. A library that is not loaded cannot have made the pipeline."""
-    if isinstance(pipeline, Twin):
-        pipeline = pipeline._original
+    pipeline = original_of(pipeline)
     libraries = {str(kind.__module__).partition(".")[0] for kind in type(pipeline).__mro__}
     if "transformers" in libraries:
-        return import_module(f"{__name__}.transformers").accelerated(pipeline, strict)
+        return load("._fusion.transformers").accelerated(pipeline, strict)
     if libraries & {"torch", "torchvision", "timm"} and "torchvision" in sys.modules:
-        return import_module(f"{__name__}.pipelines").accelerated(pipeline, strict)
+        return load("._fusion.pipelines").accelerated(pipeline, strict)
     return None
 
 
@@ -62,6 +61,4 @@ def explain(pipeline: Any, sample: Any) -> None:
 
     The sample and the random generators are left as they were.
     """
-    from resizefast._fusion.report import report
-
-    print(report(pipeline, accelerate(pipeline), sample))
+    print(load("._fusion.report").report(pipeline, accelerate(pipeline), sample))

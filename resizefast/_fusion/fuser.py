@@ -1,24 +1,35 @@
-"""Walks a pipeline on each call. Steps that it knows edit a Picture; any other step gets the real image."""
+"""Walks a pipeline on each call. Steps that it knows edit a LazyImage; any other step gets the real image."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import torch
 from PIL import Image
+from torch.nn.modules import module
 from torch.utils._pytree import tree_flatten, tree_unflatten
+from torchvision.transforms import functional
 
-from resizefast._fusion import notes
-from resizefast._fusion.notes import FUSED, Unfused
-from resizefast._fusion.picture import ARRAY, PIL, TENSOR, Picture
-from resizefast._fusion.recipes import BY_CLASS, Container, Step, is_drop_in, recipe_for
+from resizefast._adapters import tensor
+from resizefast._declined import Declined
+from resizefast._fusion import notes, stock
+from resizefast._fusion.notes import FUSED
+from resizefast._fusion.recipes import BY_CLASS, Container, Known, Step, is_drop_in, known
+from resizefast._lazy.image import LazyImage
 
-_Tensor = torch.Tensor
-_IMAGES = (_Tensor, Image.Image)
 _WARPS = ("RandomRotation", "RandomAffine", "RandomPerspective")
-_ONE_VALUE = torch.zeros((1, 1, 1), dtype=torch.uint8, device="cpu")
+_GLOBAL_HOOKS = [getattr(module, f"_global_{name}_hooks") for name in ("forward", "forward_pre", "backward")]
+# What the known steps call, and the fuser does in their place.
+_FUNCTIONALS = (
+    "resize resized_crop crop center_crop pad hflip vflip to_tensor pil_to_tensor convert_image_dtype normalize"
+)
+_WATCHES = (
+    stock.Watch(functional, _FUNCTIONALS.split()),
+    stock.Watch(Image.Image, ("resize", "crop", "transpose", "convert")),
+    stock.Watch(torch, ("rand", "randint")),
+)
 
 
-class _Sample:
+class Sample:
     """A nested sample of v2's, taken apart once for all its steps."""
 
     __slots__ = ("leaves", "spec")
@@ -29,34 +40,17 @@ class _Sample:
 
 def _real(value: Any) -> Any:
     kind = type(value)
-    if kind is Picture:
+    if kind is LazyImage:
         return value.result()
-    return tree_unflatten([_real(leaf) for leaf in value.leaves], value.spec) if kind is _Sample else value
-
-
-def _stand_in(value: Any, sized: bool = True) -> Any:
-    """Return something of a picture's type and size, for the step's own code to draw its parameters from."""
-    if type(value) is not Picture:
-        return value
-    same_size = not sized or (not value.plan and (value.height, value.width) == value.source[2:4])
-    if value.form == TENSOR:
-        if same_size and type(value.origin) is value.tensor_type:
-            return value.origin
-        return _ONE_VALUE.expand(1, value.height, value.width).as_subclass(value.tensor_type)
-    return value.origin if same_size else Image.new("L", (value.width, value.height), None)
+    return tree_unflatten([_real(leaf) for leaf in value.leaves], value.spec) if kind is Sample else value
 
 
 def _is_several(value: Any) -> bool:
-    return type(value) is _Sample or (type(value) is tuple and len(value) > 1)
-
-
-def _is_customised(step: Any) -> bool:
-    own = step.__dict__
-    return bool(own.get("_forward_hooks") or own.get("_forward_pre_hooks") or "forward" in own or "transform" in own)
+    return type(value) is Sample or (type(value) is tuple and len(value) > 1)
 
 
 def _holds_a_resize(step: Any) -> bool:
-    if any(getattr(recipe_for(kind), "resizes", False) for kind in type(step).__mro__):
+    if any(getattr(found.recipe, "resizes", False) for found in map(known, type(step).__mro__) if found):
         return True
     inner = step if isinstance(step, torch.nn.Sequential) else getattr(step, "transforms", None)
     return isinstance(inner, (list, tuple, torch.nn.ModuleList, torch.nn.Sequential)) and any(
@@ -66,17 +60,31 @@ def _holds_a_resize(step: Any) -> bool:
 
 def _why_unknown(step: Any, value: Any) -> str:
     kind = type(step)
-    if recipe_for(kind):
-        return "it has a hook, or a method of its own" if _is_customised(step) else "it does not get one image"
+    if found := known(kind):
+        has_own_code = stock.has_own_code(step, found.watch)
+        return "it has a hook, or a method of its own" if has_own_code else "it does not get one image"
     if is_drop_in(kind):
         return "it runs alone, on resizefast's kernels where they serve its input"
     if kind.__name__ in _WARPS and kind.__module__.startswith("torchvision."):
         if any(isinstance(leaf, Image.Image) for leaf in tree_flatten(value)[0]):
             return f"a warp runs alone; rf.patch() or rf.transforms.v2.{kind.__name__} speeds it up"
         return f"our warps round tensors differently; if that is acceptable, use rf.transforms.v2.{kind.__name__}"
-    if known := next((base for base in kind.__mro__ if recipe_for(base)), None):
-        return f"it is a subclass of {known.__name__}, and may do something else"
+    if base := next((base for base in kind.__mro__ if known(base)), None):
+        return f"it is a subclass of {base.__name__}, and may do something else"
     return "it is not a step that fuses"
+
+
+def _why_nothing_fuses() -> str:
+    try:
+        tensor.check_unwatched()
+    except Declined as reason:
+        return str(reason)
+    if any(_GLOBAL_HOOKS):
+        return "torch has a global hook on all modules"
+    for watch in _WATCHES:
+        if not watch.is_stock():
+            return "a function of torch, torchvision or Pillow has been replaced"
+    return ""
 
 
 def _name(step: Any) -> str:
@@ -84,97 +92,65 @@ def _name(step: Any) -> str:
 
 
 class _Walk:
-    """One call of a pipeline. The value that it hands on is a Picture, a _Sample or what a step returned."""
+    """One call of a pipeline. The value that it hands on is a LazyImage, a Sample or what a step returned."""
 
-    __slots__ = ("listening", "spread", "strict")
+    __slots__ = ("as_arguments", "listening", "obstacle", "strict")
 
-    def __init__(self, strict: bool, spread: bool) -> None:
+    def __init__(self, strict: bool, as_arguments: bool) -> None:
         self.strict = strict
-        self.spread = spread  # the sample came as several arguments, and each step gets it so
+        self.as_arguments = as_arguments  # the sample came as several, and each step gets it so
         self.listening = notes.heard.get() is not None
+        self.obstacle = _why_nothing_fuses()
 
     def through(self, steps: Iterable[Any], value: Any) -> Any:
         for step in steps:
-            recipe = BY_CLASS.get(type(step)) or recipe_for(type(step))
-            if self.spread and type(value) is list:
+            found: Known | None = BY_CLASS.get(type(step)) or known(type(step))
+            if self.as_arguments and type(value) is list:
                 value = tuple(value)
-            if recipe is None or _is_customised(step) or (self.spread and not (recipe.v2 and _is_several(value))):
+            if found is None or self.obstacle or stock.has_own_code(step, found.watch):
+                value = self._unknown(step, value, self.obstacle)
+                continue
+            recipe = found.recipe
+            if self.as_arguments and not (recipe.takes_samples and _is_several(value)):
                 value = self._unknown(step, value)
             elif isinstance(recipe, Container):
-                value = self.through(recipe.choose(step), value)
-            elif type(value) is Picture or isinstance(value, _IMAGES) or (recipe.takes_arrays and not recipe.v2):
-                value = self._on_image(step, recipe, value)
-            elif recipe.v2:
-                value = self._on_sample(step, recipe, value if type(value) is _Sample else _Sample(value))
-            else:
+                value = self._into(step, recipe, value)
+            elif type(value) is Sample and not recipe.takes_samples:
                 value = self._unknown(step, value)
+            elif self.listening or (self.strict and recipe.resizes):
+                value = self._reported(step, recipe, value)
+            else:
+                value = recipe.apply(step, value)
         return value
 
-    def _unknown(self, step: Any, value: Any) -> Any:
+    def _into(self, step: Any, recipe: Container, value: Any) -> Any:
+        try:
+            steps = recipe.choose(step)
+        except Declined as reason:
+            obstacle = str(reason)
+        else:
+            return self.through(steps, value)
+        return self._unknown(step, value, obstacle)
+
+    def _reported(self, step: Any, recipe: Step, value: Any) -> Any:
+        reasons: list[str] = []
+        asking = notes.reasons.set(reasons)
+        try:
+            result = recipe.apply(step, value)
+        finally:
+            notes.reasons.reset(asking)
+        for reason in reasons or [FUSED]:
+            notes.note(_name(step) if self.listening else repr(step), reason, reason != FUSED)
+        return result
+
+    def _unknown(self, step: Any, value: Any, reason: str = "") -> Any:
         value = _real(value)
         if self.listening or (self.strict and _holds_a_resize(step)):
-            notes.note(_name(step), _why_unknown(step, value), True)
-        return step(*value) if self.spread else step(value)
-
-    def _on_image(self, step: Any, recipe: Step, value: Any) -> Any:
-        if recipe.happens and not recipe.happens(step):
-            return self._fused(step, value)
-        try:
-            picture = self._picture(value, recipe)
-            drawn = recipe.draw(step, [_stand_in(picture)]) if recipe.draw else None
-        except Unfused as reason:
-            self._unfused(step, recipe, reason)
-            return recipe.stock(step, _real(value), None) if recipe.happens else step(_real(value))
-        try:
-            result = recipe.edit(step, picture, drawn)
-        except Unfused as reason:
-            self._unfused(step, recipe, reason)
-            real = picture.result()
-            return recipe.stock(step, real, drawn) if recipe.draw or recipe.happens else step(real)
-        return self._fused(step, picture if result is None else result)
-
-    def _on_sample(self, step: Any, recipe: Step, sample: _Sample) -> Any:
-        """The step's own code says which leaves it applies to, and does the boxes and keypoints."""
-        leaves = sample.leaves
-        stand_ins = [_stand_in(leaf, recipe.draw is not None) for leaf in leaves]
-        step.check_inputs(stand_ins)
-        if recipe.happens and not recipe.happens(step):
-            return self._fused(step, sample)
-        chosen = [index for index, needed in enumerate(step._needs_transform_list(stand_ins)) if needed]
-        drawn = recipe.draw(step, [stand_ins[index] for index in chosen]) if recipe.draw else {}
-        for index in chosen:
-            leaf = leaves[index]
-            try:
-                leaf = self._picture(leaf, recipe)
-                result = recipe.edit(step, leaf, drawn)
-                leaves[index] = self._fused(step, leaf if result is None else result)
-            except Unfused as reason:
-                leaf = _real(leaf)
-                if not hasattr(leaf, "canvas_size") and 0 not in getattr(leaf, "shape", ()):
-                    self._unfused(step, recipe, reason)
-                leaves[index] = step.transform(leaf, drawn)
-        return leaves[0] if sample.spec.is_leaf() else sample
-
-    @staticmethod
-    def _picture(value: Any, recipe: Step) -> Picture:
-        picture = value if type(value) is Picture else Picture(value)
-        if picture.form == ARRAY and not recipe.takes_arrays:
-            raise Unfused("it gets an array")
-        if not recipe.v2 and picture.form != PIL and picture.tensor_type not in (None, _Tensor):
-            raise Unfused("a step of v1 gets a tv_tensor; use v2's")
-        return picture
-
-    def _fused(self, step: Any, value: Any) -> Any:
-        if self.listening:
-            notes.note(_name(step), FUSED)
-        return value
-
-    def _unfused(self, step: Any, recipe: Step, reason: Unfused) -> None:
-        if self.listening or (self.strict and recipe.resizes):
-            notes.note(repr(step) if not self.listening else _name(step), reason, True)
+            notes.note(_name(step), reason or _why_unknown(step, value), True)
+        return step(*value) if self.as_arguments else step(value)
 
 
 def run(steps: Iterable[Any], inputs: tuple[Any, ...], strict: bool = False) -> Any:
     """Return what calling `steps` in turn returns, as a Compose would. There is at least one input."""
-    spread = len(inputs) > 1
-    return _real(_Walk(strict, spread).through(steps, inputs if spread else inputs[0]))
+    as_arguments = len(inputs) > 1
+    return _real(_Walk(strict, as_arguments).through(steps, inputs if as_arguments else inputs[0]))

@@ -7,9 +7,13 @@ FUSED = "fused"
 # While explain() listens: each step's name, and FUSED or the reason why not.
 heard: ContextVar[list[tuple[str, str]] | None] = ContextVar("heard", default=None)
 
+# While the fuser wants to know: why parts of the current step were left to its library.
+reasons: ContextVar[list[str] | None] = ContextVar("reasons", default=None)
 
-class Unfused(Exception):
-    """Says why a step must run as its own library wrote it. Nothing has been changed when this is raised."""
+
+def declined(reason: object) -> None:
+    if (listed := reasons.get()) is not None:
+        listed.append(str(reason))
 
 
 def note(step: str, outcome: object, forbidden: bool = False) -> None:

@@ -4,11 +4,11 @@ from typing import Any
 
 import torch
 
-from resizefast._fusion import fuser, twin
-from resizefast._fusion.recipes import BY_CLASS, Container, recipe_for
+from resizefast._fusion import fuser, stock
+from resizefast._fusion.accelerated import sharing
+from resizefast._fusion.recipes import BY_CLASS, Container, Known, known
 
 _is_compiling = torch.compiler.is_compiling
-_is_tracing = torch._C._is_tracing
 
 
 class Fusing:
@@ -18,7 +18,7 @@ class Fusing:
     _strict: bool
 
     def __call__(self, *inputs: Any, **named: Any) -> Any:
-        if _is_compiling() or named or not inputs or (_is_tracing() and not self._strict):
+        if _is_compiling() or named or not inputs:
             return self._original(*inputs, **named)
         return fuser.run((self._original,), inputs, self._strict)
 
@@ -28,10 +28,11 @@ class Fusing:
 
 
 def accelerated(pipeline: Any, strict: bool) -> Any:
-    recipe = recipe_for(type(pipeline))
-    if recipe is None:
+    found = known(type(pipeline))
+    if found is None:
         return None
-    result = twin.twin_of(pipeline, strict, before=(Fusing,))
+    result = sharing(pipeline, strict, before=(Fusing,))
     # Inside another pipeline it fuses with its neighbours, unless that would lose its strictness.
-    BY_CLASS[type(result)] = None if strict else Container(lambda step: (step._original,), recipe.v2)
+    unwrapped = Container(lambda step: (step._original,), found.recipe.takes_samples)
+    BY_CLASS[type(result)] = None if strict else Known(unwrapped, stock.Watch(type(result), ["__call__"]))
     return result

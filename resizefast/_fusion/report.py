@@ -12,9 +12,9 @@ import numpy as np
 
 from resizefast._engine import native
 from resizefast._fusion import notes
+from resizefast._fusion.accelerated import original_of
 from resizefast._fusion.equality import same
-from resizefast._fusion.recipes import is_drop_in, recipe_for
-from resizefast._fusion.twin import Twin
+from resizefast._fusion.recipes import is_drop_in, known
 
 _SECONDS = 0.3
 _LEAST_ROUNDS = 3
@@ -34,9 +34,9 @@ def _rewind(states: tuple[Any, ...]) -> None:
 
 def _stock(step: Any) -> Any:
     """Return a pipeline with torchvision's classes in place of those of ours that fuse."""
-    step = step._original if isinstance(step, Twin) else step
+    step = original_of(step)
     kind = type(step)
-    if not recipe_for(kind):
+    if not known(kind):
         return step
     step = copy.copy(step)
     if is_drop_in(kind):
@@ -65,9 +65,10 @@ def _race(calls: list[Callable[[], Any]]) -> list[float]:
 def report(pipeline: Any, fused: Any, sample: Any) -> str:
     stock, heard = _stock(pipeline), list[tuple[str, str]]()
     options = {"return_tensors": "pt" if "torch" in sys.modules else "np"} if hasattr(stock, "save_pretrained") else {}
+    keyword = "videos" if hasattr(stock, "sample_frames") else "images"
 
     def call(transform: Any, image: Any) -> Any:
-        return transform(images=image, **options) if options else transform(image)
+        return transform(**{keyword: image}, **options) if options else transform(image)
 
     states, listening = _generators(), notes.heard.set([])
     try:

@@ -1,114 +1,187 @@
-"""Recognises torchvision.transforms.v2."""
+"""Recognises torchvision.transforms.v2. Most steps run their own `transform`, whose kernels are then our edits."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
 from PIL import Image
 from torchvision import tv_tensors
 from torchvision.transforms import v2
+from torchvision.transforms.v2 import functional
 
-from resizefast._fusion import edits
-from resizefast._fusion.notes import Unfused
-from resizefast._fusion.picture import PIL, TENSOR, Picture
-from resizefast._fusion.recipes import Container, Step
+from resizefast._adapters.source import PIL, PIXELS, PLANES, TENSOR
+from resizefast._declined import Declined
+from resizefast._fusion import draws, notes
+from resizefast._fusion.fuser import Sample
+from resizefast._fusion.recipes import Container, Step, lazy, stand_in
+from resizefast._lazy import torchvision_geometry as geometry
+from resizefast._lazy import torchvision_types as types
+from resizefast._lazy.image import LazyImage, real
+from resizefast._peers import torchvision
 
-
-def _step(edit: Callable[[Any, Picture, Any], Any], draws: bool = False, **traits: Any) -> Step:
-    return Step(
-        edit,
-        (lambda step, images: step.make_params(images)) if draws else None,
-        lambda step, image, drawn: step.transform(image, drawn or {}),
-        v2=True,
-        **traits,
-    )
+_IMAGES = (LazyImage, torch.Tensor, Image.Image)
 
 
-def _happens(step: Any) -> bool:
-    return not torch.rand(1) >= step.p
+def _grayscale_to_rgb(image: LazyImage) -> None:
+    if image.mode == "RGB":
+        image.is_new = True
+    elif image.kind == PIL or (image.channels < 3 and not image.is_mask):
+        raise Declined("the image is not RGB yet")
 
 
-def _resize(step: Any, picture: Picture, drawn: Any) -> None:
-    edits.resize(picture, step.size, step.interpolation, step.max_size, step.antialias, True)
+EDITS: dict[Any, Callable[..., Any]] = {
+    functional.resize: partial(geometry.resize, True),
+    functional.resized_crop: partial(geometry.resized_crop, True),
+    functional.pad: partial(geometry.pad, True),
+    functional.crop: geometry.crop,
+    functional.center_crop: geometry.center_crop,
+    functional.horizontal_flip: LazyImage.hflip,
+    functional.vertical_flip: LazyImage.vflip,
+    functional.grayscale_to_rgb: _grayscale_to_rgb,
+}
 
 
-def _resize_as_drawn(step: Any, picture: Picture, drawn: Any) -> None:
-    edits.resize(picture, drawn["size"], step.interpolation, None, step.antialias, True)
+class _OnLazyImages:
+    """Stands in for a step while its `transform` runs, and has its attributes."""
+
+    __slots__ = ("__dict__", "_image", "_step")
+
+    def __init__(self, step: Any, image: LazyImage) -> None:
+        self.__dict__, self._step, self._image = step.__dict__, step, image
+
+    @property
+    def _fill(self) -> dict[Any, Any]:
+        """A fill is looked up by exact type, and only a PIL image that no step has touched keeps its subclass."""
+        image, fills = self._image, self._step._fill
+        kind = image.tensor_type or (Image.Image if image.is_new else type(image.origin))
+        return {key: fills[key] for key in fills if key == "others"} | (
+            {"others": fills[kind]} if kind in fills else {}
+        )
+
+    def _call_kernel(self, kernel: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            if kernel not in EDITS:
+                raise Declined(f"the kernels have no {kernel.__name__}")
+            image = lazy(value, True)
+            result = EDITS[kernel](image, *args, **kwargs)
+        except Declined as reason:
+            notes.declined(reason)
+        else:
+            return image if result is None else result
+        return self._step._call_kernel(kernel, real(value), *args, **kwargs)
 
 
-def _resized_crop(step: Any, picture: Picture, drawn: Any) -> None:
-    window = drawn["top"], drawn["left"], drawn["height"], drawn["width"]
-    edits.resize(picture, step.size, step.interpolation, None, step.antialias, True, window)
+def _by_kernels(step: Any, image: LazyImage, drawn: Any) -> Any:
+    return type(step).transform(_OnLazyImages(step, image), image, drawn)
 
 
-def _pad(step: Any, picture: Picture, padding: Any) -> None:
-    # A fill is looked up by exact type, and only a PIL image that no step has touched keeps its subclass.
-    kind = picture.tensor_type or (Image.Image if picture.is_new else type(picture.origin))
-    fill = step._fill.get(kind, step._fill.get("others"))
-    if type(fill) in (tuple, list) and (picture.is_mask or picture.channels == 1):
-        raise Unfused("it has a fill for each channel, and no colours")
-    edits.pad(picture, padding, edits.colour(0 if fill is None else fill, step.padding_mode))
+def _make_params(step: Any, values: list[Any]) -> Any:
+    return step.make_params([stand_in(value) for value in values])
 
 
-def _crop(step: Any, picture: Picture, drawn: Any) -> None:
-    if drawn["needs_pad"]:
-        _pad(step, picture, drawn["padding"])
-    if drawn["needs_crop"]:
-        picture.cut(drawn["top"], drawn["left"], drawn["height"], drawn["width"])
+def _step(
+    edit: Callable[[Any, LazyImage, Any], Any] = _by_kernels,
+    draw: Callable[[Any, list[Any]], Any] | None = None,
+    resizes: bool = False,
+    by_chance: bool = False,
+    takes_arrays: bool = False,
+) -> Step:
+    """`edit` stands for the step's `transform`, and `draw` for its `make_params`."""
+
+    def on_image(step: Any, value: Any) -> Any:
+        if not isinstance(value, _IMAGES):
+            return on_sample(step, value if type(value) is Sample else Sample(value))
+        try:
+            image = lazy(value, True, takes_arrays)
+        except Declined as reason:
+            notes.declined(reason)
+        else:
+            if by_chance and draws.versus(step.p) >= 0:
+                return image
+            drawn = draw(step, [image]) if draw else {}
+            return edited(step, image, drawn, bool(draw or by_chance))
+        return step(real(value))
+
+    def edited(step: Any, image: LazyImage, drawn: Any, is_checked: bool) -> Any:
+        try:
+            result = edit(step, image, drawn)
+        except Declined as reason:
+            notes.declined(reason)
+        else:
+            return image if result is None else result
+        return step.transform(image.result(), drawn) if is_checked else step(image.result())
+
+    def on_sample(step: Any, sample: Sample) -> Any:
+        """The step's own code says which leaves it applies to, and does the boxes and keypoints."""
+        leaves = sample.leaves
+        stand_ins = [stand_in(leaf) for leaf in leaves]
+        step.check_inputs(stand_ins)
+        if by_chance and draws.versus(step.p) >= 0:
+            return sample
+        chosen = [index for index, needed in enumerate(step._needs_transform_list(stand_ins)) if needed]
+        drawn = step.make_params([stand_ins[index] for index in chosen])
+        for index in chosen:
+            try:
+                image = lazy(leaves[index], True, takes_arrays)
+            except Declined as reason:
+                leaf = real(leaves[index])
+                if not hasattr(leaf, "canvas_size") and 0 not in getattr(leaf, "shape", ()):
+                    notes.declined(reason)
+            else:
+                leaves[index] = edited(step, image, drawn, True)
+                continue
+            leaves[index] = step.transform(leaf, drawn)
+        return leaves[0] if sample.spec.is_leaf() else sample
+
+    return Step(on_image, resizes, takes_samples=True)
 
 
-def _to_image(step: Any, picture: Picture, drawn: Any) -> None:
-    if picture.form != TENSOR:
-        picture.become(TENSOR, picture.form == PIL, tv_tensors.Image)
-    elif picture.tensor_type is torch.Tensor:
-        picture.tensor_type = tv_tensors.Image
+def _draw_crop_window(step: Any, images: list[Any]) -> Any:
+    if not torchvision.is_known_release():
+        return _make_params(step, images)
+    (image,) = images
+    return draws.crop_window(image.height, image.width, step.scale, step.ratio, step._log_ratio.tolist())._asdict()
 
 
-def _to_pure_tensor(step: Any, picture: Picture, drawn: Any) -> Any:
-    was_mask = picture.is_mask
-    if picture.form == TENSOR:
-        picture.tensor_type = torch.Tensor
-    return picture.result() if was_mask else None  # later steps would take its labels for pixels
+def _to_image(step: Any, image: LazyImage, drawn: Any) -> None:
+    if image.kind != TENSOR:
+        image.become(TENSOR, PIXELS if image.kind == PIL else PLANES, tv_tensors.Image)
+    elif image.tensor_type is torch.Tensor:
+        image.tensor_type = tv_tensors.Image
 
 
-def _to_tensor(step: Any, picture: Picture, drawn: Any) -> None:
-    if picture.form != TENSOR:
-        edits.to_tensor(picture)
+def _to_pure_tensor(step: Any, image: LazyImage, drawn: Any) -> Any:
+    if image.kind == TENSOR:
+        image.tensor_type = torch.Tensor
+    return image.result() if image.is_mask else None  # later steps would take its labels for pixels
 
 
-def _pil_to_tensor(step: Any, picture: Picture, drawn: Any) -> None:
-    if picture.form == PIL:
-        edits.pil_to_tensor(picture)
+def _to_tensor(step: Any, image: LazyImage, drawn: Any) -> None:
+    if image.kind != TENSOR:
+        types.to_tensor(image)
 
 
-def _to_dtype(step: Any, picture: Picture, drawn: Any) -> None:
+def _pil_to_tensor(step: Any, image: LazyImage, drawn: Any) -> None:
+    if image.kind == PIL:
+        types.pil_to_tensor(image)
+
+
+def _to_dtype(step: Any, image: LazyImage, drawn: Any) -> None:
     dtype = step.dtype
-    if picture.form != TENSOR:
+    if image.kind != TENSOR:
         return
     if isinstance(dtype, dict):
-        dtype = dtype.get(picture.tensor_type, dtype.get("others"))
-        if dtype is None or picture.is_mask:
-            raise Unfused("it is not turning an image into floats")
-    if not picture.is_mask:
-        edits.convert_dtype(picture, dtype, True, bool(step.scale))
+        dtype = dtype.get(image.tensor_type, dtype.get("others"))
+        if dtype is None or image.is_mask:
+            raise Declined("it is not turning an image into floats")
+    if not image.is_mask:
+        types.to_dtype(True, image, dtype, step.scale)
 
 
-def _convert_image_dtype(step: Any, picture: Picture, drawn: Any) -> None:
-    if picture.is_mask:
-        raise Unfused("it converts a mask")
-    edits.convert_dtype(picture, step.dtype, True)
-
-
-def _normalize(step: Any, picture: Picture, drawn: Any) -> None:
-    if not picture.is_mask:
-        edits.normalize(picture, step.mean, step.std, True)
-
-
-def _rgb(step: Any, picture: Picture, drawn: Any) -> None:
-    if picture.mode == "RGB":
-        picture.is_new = True
-    elif picture.form == PIL or (picture.channels < 3 and not picture.is_mask):
-        raise Unfused("the image is not RGB yet")
+def _normalize(step: Any, image: LazyImage, drawn: Any) -> None:
+    if not image.is_mask:
+        types.normalize(True, image, step.mean, step.std)
 
 
 def _one_of(step: Any) -> list[Any]:
@@ -120,26 +193,21 @@ def _shuffled(step: Any) -> list[Any]:
 
 
 STEPS: dict[type, Step | Container] = {
-    v2.Compose: Container(lambda step: step.transforms, v2=True),
-    v2.RandomApply: Container(lambda step: step.transforms if _happens(step) else (), v2=True),
-    v2.RandomChoice: Container(_one_of, v2=True),
-    v2.RandomOrder: Container(_shuffled, v2=True),
-    v2.Resize: _step(_resize, resizes=True),
-    v2.RandomResizedCrop: _step(_resized_crop, draws=True, resizes=True),
-    **dict.fromkeys(
-        (v2.RandomResize, v2.RandomShortestSize, v2.ScaleJitter), _step(_resize_as_drawn, draws=True, resizes=True)
-    ),
-    v2.CenterCrop: _step(lambda step, picture, _: edits.center_crop(picture, step.size)),
-    v2.RandomCrop: _step(_crop, draws=True),
-    v2.Pad: _step(lambda step, picture, _: _pad(step, picture, step.padding)),
-    v2.RandomHorizontalFlip: _step(lambda step, picture, _: picture.mirror(), happens=_happens),
-    v2.RandomVerticalFlip: _step(lambda step, picture, _: picture.flip(), happens=_happens),
+    v2.Compose: Container(lambda step: step.transforms, True),
+    v2.RandomApply: Container(lambda step: () if draws.versus(step.p) >= 0 else step.transforms, True),
+    v2.RandomChoice: Container(_one_of, True),
+    v2.RandomOrder: Container(_shuffled, True),
+    v2.Resize: _step(resizes=True),
+    v2.RandomResizedCrop: _step(draw=_draw_crop_window, resizes=True),
+    **dict.fromkeys((v2.RandomResize, v2.RandomShortestSize, v2.ScaleJitter), _step(draw=_make_params, resizes=True)),
+    **dict.fromkeys((v2.CenterCrop, v2.Pad, v2.RGB), _step()),
+    v2.RandomCrop: _step(draw=_make_params),
+    **dict.fromkeys((v2.RandomHorizontalFlip, v2.RandomVerticalFlip), _step(by_chance=True)),
     v2.ToImage: _step(_to_image, takes_arrays=True),
     v2.ToTensor: _step(_to_tensor, takes_arrays=True),
     v2.PILToTensor: _step(_pil_to_tensor),
     v2.ToPureTensor: _step(_to_pure_tensor),
     v2.ToDtype: _step(_to_dtype),
-    v2.ConvertImageDtype: _step(_convert_image_dtype),
+    v2.ConvertImageDtype: _step(lambda step, image, _: types.to_dtype(True, image, step.dtype)),
     v2.Normalize: _step(_normalize),
-    v2.RGB: _step(_rgb),
 }

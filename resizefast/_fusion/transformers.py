@@ -4,12 +4,10 @@ A processor that only runs its back end's own steps is fused whole. One with ste
 Qwen2-VL's, keeps them, and each of the back end's steps that it calls is done by the engine.
 """
 
-import copy
 import functools
 import sys
 import warnings
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -18,13 +16,18 @@ from transformers import ProcessorMixin, image_transforms, image_utils
 from transformers.image_processing_base import BatchFeature
 
 from resizefast._adapters import array
-from resizefast._fusion import notes, tail, twin
+from resizefast._adapters.source import ARRAY, PIXELS, PLANES, TENSOR
+from resizefast._declined import Declined
+from resizefast._fusion import notes
+from resizefast._fusion.accelerated import original_of, sharing
 from resizefast._fusion.equality import same
-from resizefast._fusion.notes import FUSED, Unfused
-from resizefast._fusion.picture import ARRAY, TENSOR, Picture, check_unwatched, tensor_adapter, whole
-from resizefast._fusion.tail import Formula
-from resizefast._ops import batch
-from resizefast._peers import pillow
+from resizefast._fusion.notes import FUSED
+from resizefast._lazy import values as tables
+from resizefast._lazy.image import LazyImage, check_unwatched, whole
+from resizefast._lazy.values import Formula, Statistics
+from resizefast._loading import load
+from resizefast._peers import pillow, probe
+from resizefast._plan import job
 
 _KNOWN_RELEASES = (("5", "27"),)
 _USUAL_ARGUMENTS: tuple[dict[str, str], ...] = ({}, {"return_tensors": "pt"}, {"return_tensors": "np"})
@@ -35,33 +38,35 @@ _BACK_END_STEPS = (
 # These normalise straight after they rescale, and use neither setting for anything else.
 _RESCALE_THEN_NORMALISE = ("DetrImageProcessorPil", "Qwen2VLImageProcessorPil", "Siglip2ImageProcessorPil")
 
+_trials: dict[type, bool] = {}  # under another release
 
-def _read(image: Any, form: str, do_convert_rgb: Any, input_data_format: Any, device: Any = None) -> Picture:
+
+def _read(image: Any, form: str, do_convert_rgb: Any, input_data_format: Any, device: Any = None) -> LazyImage:
     """Do `process_image`."""
     if device is not None and str(device) != "cpu":
-        raise Unfused(f"the images go to {device}")
+        raise Declined(f"the images go to {device}")
     layout = ""
     if not isinstance(image, Image.Image):
         if getattr(image, "ndim", 0) != 3:
-            raise Unfused("the image has no axis of channels")
+            raise Declined("the image has no axis of channels")
         found = input_data_format or image_utils.infer_channel_dimension_format(image, num_channels=(1, 3, 4))
         layout = "HWC" if found == image_utils.ChannelDimension.LAST else "CHW"
-    picture = Picture(image, layout)
-    if picture.form == TENSOR and picture.tensor_type is not sys.modules["torch"].Tensor:
-        raise Unfused("the image is a tv_tensor")
+    lazy = LazyImage(image, layout or None)
+    if lazy.kind == TENSOR and lazy.tensor_type is not sys.modules["torch"].Tensor:
+        raise Declined("the image is a tv_tensor")
     if do_convert_rgb:
-        is_rgb = picture.mode == "RGB" and "transparency" not in image.info if layout == "" else picture.channels == 3
+        is_rgb = lazy.mode == "RGB" and "transparency" not in image.info if layout == "" else lazy.channels == 3
         if not is_rgb:
-            raise Unfused("the image is not RGB yet")
+            raise Declined("the image is not RGB yet")
     if form == TENSOR:
-        picture.become(TENSOR, False, sys.modules["torch"].Tensor)
+        lazy.become(TENSOR, PLANES, sys.modules["torch"].Tensor)
     else:
-        picture.become(ARRAY, picture.interleaved)
-    return picture
+        lazy.become(ARRAY, PLANES if lazy.plan.order is PLANES else PIXELS)
+    return lazy
 
 
-def _new_size(picture: Picture, size: Any) -> list[int]:
-    old = picture.height, picture.width
+def _new_size(lazy: LazyImage, size: Any) -> list[int]:
+    old = lazy.height, lazy.width
     if size.shortest_edge and size.longest_edge:
         new = image_transforms.get_size_with_aspect_ratio(old, size.shortest_edge, size.longest_edge)
     elif size.shortest_edge:
@@ -74,46 +79,45 @@ def _new_size(picture: Picture, size: Any) -> list[int]:
     return whole(*new)
 
 
-@functools.lru_cache(32, typed=True)
-def _convention(form: str, resample: Any, antialias: Any) -> Any:
+@probe.remembered
+def _convention(kind: str, resample: Any, antialias: Any) -> Any:
     resample = Image.Resampling.BILINEAR if resample is None else resample
-    if isinstance(resample, int) and resample not in tuple(Image.Resampling):
-        return None
-    if form == ARRAY:
-        return pillow.resize_convention(Image.Resampling(resample).name.lower()) if isinstance(resample, int) else None
-    torchvision = import_module("resizefast._peers.torchvision")
-    mode = image_utils.pil_torch_interpolation_mapping.get(resample) if isinstance(resample, int) else resample
-    name = torchvision.interpolation_name(mode, True)
-    return name and torchvision.resize_convention(name, bool(antialias))
+    is_pillows = isinstance(resample, int)
+    if (is_pillows and resample not in tuple(Image.Resampling)) or (kind == ARRAY and not is_pillows):
+        raise Declined(f"resample={resample!r} is not known")
+    if kind == ARRAY:
+        return pillow.resize_convention(Image.Resampling(resample).name.lower())
+    mode = image_utils.pil_torch_interpolation_mapping.get(resample) if is_pillows else resample
+    return load("._peers.torchvision").choose(TENSOR, None, mode, bool(antialias), True, False)
 
 
-def _resize(picture: Picture, size: Any, resample: Any, antialias: Any = True) -> None:
-    convention = _convention(picture.form, resample, antialias)
-    if not convention or picture.is_mask or (picture.form == ARRAY and picture.channels > 4):
-        raise Unfused(f"we cannot give this back end's bytes for resample={resample!r} on this image")
-    height, width = _new_size(picture, size)
-    picture.resize(height, width, convention, picture.form == ARRAY and picture.channels in (2, 4))
-    if picture.form == ARRAY:
-        picture.become(ARRAY, True)  # it has been through a PIL image
+def _resize(lazy: LazyImage, size: Any, resample: Any, antialias: Any = True) -> None:
+    convention = _convention(lazy.kind, resample, antialias)
+    if lazy.is_mask or (lazy.kind == ARRAY and lazy.channels > 4):
+        raise Declined(f"we cannot give this back end's bytes for resample={resample!r} on this image")
+    height, width = _new_size(lazy, size)
+    lazy.resize(height, width, convention, lazy.kind == ARRAY and lazy.channels in (2, 4))
+    if lazy.kind == ARRAY:
+        lazy.become(ARRAY, PIXELS)  # it has been through a PIL image
 
 
-def _center_crop(picture: Picture, size: Any) -> None:
+def _center_crop(lazy: LazyImage, size: Any) -> None:
     """The back ends round the padding's odd pixel to opposite sides."""
     height, width = whole(size.height, size.width)
-    spare = picture.height - height, picture.width - width
-    top, left = (each // 2 if picture.form == ARRAY else int(each / 2) for each in spare)
-    picture.cut(top, left, height, width, (0,))
+    spare = lazy.height - height, lazy.width - width
+    top, left = (each // 2 if lazy.kind == ARRAY else int(each / 2) for each in spare)
+    lazy.cut(top, left, height, width, (0,))
 
 
-def _to_floats(picture: Picture, back_end: type, factor: Any, mean: Any, std: Any) -> None:
+def _to_floats(lazy: LazyImage, back_end: type, factor: Any, mean: Any, std: Any) -> None:
     """Rescale unless `factor` is None, and normalise unless `mean` is."""
     if factor is None and mean is None:
         return
-    if picture.is_mask or type(factor) not in (float, int, type(None)):
-        raise Unfused("it gets a mask, or its factor is no plain number")
-    statistics = (None, None) if mean is None else (tail.statistics(mean), tail.statistics(std))
-    default_dtype = sys.modules["torch"].get_default_dtype() if picture.form == TENSOR else None
-    picture.map_values(tail.extended(None, picture.channels, _on_ramp, back_end, default_dtype, factor, *statistics))
+    if lazy.is_mask or type(factor) not in (float, int, type(None)):
+        raise Declined("it gets a mask, or its factor is no plain number")
+    statistics = (None, None) if mean is None else (Statistics(mean), Statistics(std))
+    default_dtype = sys.modules["torch"].get_default_dtype() if lazy.kind == TENSOR else None
+    lazy.map_values(tables.extended(None, lazy.channels, _on_ramp, back_end, default_dtype, factor, *statistics))
 
 
 def _on_ramp(
@@ -123,28 +127,28 @@ def _on_ramp(
     gain = 1.0 if factor is None else factor
     if default_dtype is None:
         values = values if factor is None else processor.rescale(values, factor)
-        return (
-            (values, (gain, 0.0, 1.0)) if mean is None else (processor.normalize(values, mean, std), (gain, mean, std))
-        )
+        if mean is None:
+            return values, Formula(gain)
+        return processor.normalize(values, mean.given, std.given), Formula(gain, mean.numbers, std.numbers)
     values = sys.modules["torch"].from_numpy(values)
-    values = processor.rescale_and_normalize(values, factor is not None, factor, mean is not None, mean, std)
     if mean is None:
-        return values, (float(np.float32(gain)), 0.0, 1.0)
+        return processor.rescale_and_normalize(values, True, factor, False, None, None), Formula(
+            float(np.float32(gain))
+        )
+    values = processor.rescale_and_normalize(values, factor is not None, factor, True, mean.given, std.given)
     inverse = np.float32(1 / gain)
-    return values, (1.0, np.float32(mean) * inverse, np.float32(std) * inverse)
+    return values, Formula(1.0, np.float32(mean.numbers) * inverse, np.float32(std.numbers) * inverse)
 
 
-def _stacked(pictures: list[Picture], tensors: bool) -> Any:
-    """Render pictures of one shape straight into their batch."""
-    first = pictures[0]
-    shape = (len(pictures), first.channels, first.height, first.width)
-    if any((each.channels, each.height, each.width) != shape[1:] for each in pictures):
-        return [each.result() for each in pictures]
-    adapter = tensor_adapter() if tensors else array
-    target, places, result = batch.create(adapter, shape, first.tail.dtype if first.tail else "uint8", False)
-    for index, picture in enumerate(pictures):
-        picture.draw(target, places[index : index + 1])
-    return result
+def _stacked(lazy_images: list[LazyImage], tensors: bool) -> Any:
+    """Render lazy_images of one shape straight into their batch."""
+    first = lazy_images[0]
+    shape = (len(lazy_images), first.channels, first.height, first.width)
+    if any((each.channels, each.height, each.width) != shape[1:] for each in lazy_images):
+        return [each.result() for each in lazy_images]
+    maker = load("._adapters.tensor") if tensors else array
+    output = maker.output(shape, maker.dtype_named(first.table.dtype if first.table else "uint8"), False)
+    return job.run_each([(job.Job(each.plan, output.view), each.pixels, 0) for each in lazy_images], output)
 
 
 class _Steps:
@@ -163,7 +167,7 @@ class _Steps:
             if self._form == TENSOR:
                 check_unwatched()
             result = fused()
-        except Unfused as reason:
+        except Declined as reason:
             notes.note(f"{type(self).__name__}.{step}", reason, self._strict and step == "resize")
             return getattr(self._back_end, step)(self, *args, **kwargs)
         notes.note(f"{type(self).__name__}.{step}", FUSED)
@@ -171,12 +175,12 @@ class _Steps:
 
     def _edited(self, image: Any, edit: Callable[..., None], *args: Any) -> Any:
         if isinstance(image, Image.Image) or isinstance(image, np.ndarray) != (self._form == ARRAY) or image.ndim < 3:
-            raise Unfused("it gets no CHW image of its back end")
-        picture = Picture(image, "CHW")
-        if picture.form == TENSOR and picture.tensor_type is not sys.modules["torch"].Tensor:
-            raise Unfused("it gets a tv_tensor")
-        edit(picture, *args)
-        return picture.result()
+            raise Declined("it gets no CHW image of its back end")
+        lazy = LazyImage(image, "CHW")
+        if lazy.kind == TENSOR and lazy.tensor_type is not sys.modules["torch"].Tensor:
+            raise Declined("it gets a tv_tensor")
+        edit(lazy, *args)
+        return lazy.result()
 
     def _owns(self, *steps: str) -> bool:
         """Say whether the processor leaves these steps to its back end."""
@@ -194,7 +198,7 @@ class _Steps:
     def process_image(self, image: Any, *args: Any, **kwargs: Any) -> Any:
         def fused() -> Any:
             if args or not isinstance(image, Image.Image) or not self._owns("convert_to_rgb"):
-                raise Unfused("there is no PIL image to copy")
+                raise Declined("there is no PIL image to copy")
             settings = map(kwargs.get, ("do_convert_rgb", "input_data_format", "device"))
             return _read(image, self._form, *settings).result()
 
@@ -205,30 +209,30 @@ class _Steps:
             return self._back_end._preprocess_image_like_inputs(self, images, *args, **kwargs)
         images = self._prepare_images_structure(images, expected_ndims=kwargs.get("expected_ndims", 3))  # type: ignore[attr-defined]
         try:
-            pictures = [self._picture(image, kwargs) for image in images]
-        except Unfused:
-            pictures = []
-        if not pictures:  # step by step, each of which says what it lacks
+            lazy_images = [self._lazy_image(image, kwargs) for image in images]
+        except Declined:
+            lazy_images = []
+        if not lazy_images:  # step by step, each of which says what it lacks
             return self._back_end._preprocess_image_like_inputs(self, images, **kwargs)
         notes.note(type(self).__name__, FUSED)
         kind = kwargs.get("return_tensors")
         if kind in ("pt", "np"):
-            return BatchFeature({"pixel_values": _stacked(pictures, kind == "pt")}, kind)
-        return BatchFeature({"pixel_values": [picture.result() for picture in pictures]}, kind)
+            return BatchFeature({"pixel_values": _stacked(lazy_images, kind == "pt")}, kind)
+        return BatchFeature({"pixel_values": [lazy.result() for lazy in lazy_images]}, kind)
 
-    def _picture(self, image: Any, settings: dict[str, Any]) -> Picture:
+    def _lazy_image(self, image: Any, settings: dict[str, Any]) -> LazyImage:
         get = settings.get
         if self._form == TENSOR or get("return_tensors") == "pt":
             check_unwatched()
-        picture = _read(image, self._form, get("do_convert_rgb"), get("input_data_format"), get("device"))
+        lazy = _read(image, self._form, get("do_convert_rgb"), get("input_data_format"), get("device"))
         if get("do_resize"):
-            _resize(picture, settings["size"], get("resample"))
+            _resize(lazy, settings["size"], get("resample"))
         if get("do_center_crop"):
-            _center_crop(picture, settings["crop_size"])
+            _center_crop(lazy, settings["crop_size"])
         factor = settings["rescale_factor"] if get("do_rescale") else None
         mean = settings["image_mean"] if get("do_normalize") else None
-        _to_floats(picture, self._back_end, factor, mean, get("image_std"))
-        return picture
+        _to_floats(lazy, self._back_end, factor, mean, get("image_std"))
+        return lazy
 
 
 @functools.cache
@@ -250,9 +254,9 @@ class _TorchvisionSteps(_Steps):
     ) -> Any:
         def fused() -> Any:
             if not self._owns("rescale", "normalize", "_fuse_mean_std_and_rescale_factor"):
-                raise Unfused("the processor has its own arithmetic")
+                raise Declined("the processor has its own arithmetic")
             if (do_rescale and rescale_factor is None) or (do_normalize and image_mean is None):
-                raise Unfused("a setting is missing")
+                raise Declined("a setting is missing")
             factor, mean = rescale_factor if do_rescale else None, image_mean if do_normalize else None
             return self._edited(images, _to_floats, self._back_end, factor, mean, image_std)
 
@@ -282,7 +286,7 @@ class _PilSteps(_Steps):
     def resize(self, image: Any, size: Any, resample: Any = None, reducing_gap: Any = None, **kwargs: Any) -> Any:
         def fused() -> Any:
             if reducing_gap is not None:
-                raise Unfused("it has a reducing_gap")
+                raise Declined("it has a reducing_gap")
             return self._edited(image, _resize, size, resample)
 
         return self._attempt("resize", fused, image, size, resample, reducing_gap, **kwargs)
@@ -293,7 +297,7 @@ class _PilSteps(_Steps):
                 result = self._edited(image, _to_floats, self._back_end, mean.factor, mean.mean, std)
                 notes.note(f"{type(self).__name__}.rescale and normalize", FUSED)
                 return result
-            except Unfused:
+            except Declined:
                 image, mean = self._back_end.rescale(self, image, mean.factor), mean.mean
         notes.note(f"{type(self).__name__}.normalize", "it gets floats, from steps that we cannot see into")
         return self._back_end.normalize(self, image, mean, std, **kwargs)
@@ -329,18 +333,40 @@ def _agree(fused: Any, processor: Any) -> bool:
     return False
 
 
+class _Part:
+    """An attribute that is read accelerated, and kept as it was given."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, processor: Any, owner: Any = None) -> Any:
+        if processor is None or self._name not in vars(processor):
+            raise AttributeError(self._name)
+        part = original_of(vars(processor)[self._name])
+        return accelerated(part, processor._strict) or part
+
+    def __set__(self, processor: Any, part: Any) -> None:
+        vars(processor)[self._name] = part
+
+
+class _Parts:
+    """For a tokenizer with an image or a video processor."""
+
+    __slots__ = ()
+
+    image_processor, video_processor = _Part(), _Part()
+
+
 def accelerated(processor: Any, strict: bool) -> Any:
-    if isinstance(processor, ProcessorMixin):  # a tokenizer with an image or video processor
-        result, found = copy.copy(processor), False
-        for name in ("image_processor", "video_processor"):
-            part = getattr(processor, name, None)
-            if part := accelerated(part._original if isinstance(part, twin.Twin) else part, strict):
-                setattr(result, name, part)
-                found = True
-        return result if found else None
+    if isinstance(processor, ProcessorMixin):
+        parts = (original_of(vars(processor).get(name)) for name in ("image_processor", "video_processor"))
+        return (
+            sharing(processor, strict, before=(_Parts,)) if any(accelerated(part, strict) for part in parts) else None
+        )
     for kind in type(processor).__mro__[1:]:
         if kind.__name__ in ("TorchvisionBackend", "PilBackend") and kind.__module__.startswith("transformers."):
             steps = (_steps_over(kind),)
-            trusted = _is_known() or _agree(twin.twin_of(processor, False, after=steps), processor)
-            return twin.twin_of(processor, strict, after=steps) if trusted else None
+            if not (_is_known() or type(processor) in _trials):
+                _trials[type(processor)] = _agree(sharing(processor, False, after=steps), processor)
+            return sharing(processor, strict, after=steps) if _is_known() or _trials[type(processor)] else None
     return None

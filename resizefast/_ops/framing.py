@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from resizefast._ops import arguments
-from resizefast._ops.canvas import Part, centred
-
-Region = tuple[int, int, int, int]  # top, left, height, width
+from resizefast._engine.view import Rect
+from resizefast._plan import arguments
+from resizefast._plan.plan import centred
 
 _SIZE_EXAMPLE = "(height, width), or one whole number for a square"
 
@@ -18,26 +17,26 @@ def pair(size: Any, argument: str) -> tuple[int, int]:
     return arguments.side(sides[0], argument, _SIZE_EXAMPLE), arguments.side(sides[-1], argument, _SIZE_EXAMPLE)
 
 
-def fitted(height: int, width: int, rows: int, columns: int) -> Region:
+def fitted(height: int, width: int, rows: int, columns: int) -> Rect:
     """Return the largest centred region of a rows x columns canvas that has the picture's proportions."""
     if rows * width <= columns * height:
         new_height, new_width = rows, (2 * width * rows + height) // (2 * height) or 1
     else:
         new_height, new_width = (2 * height * columns + width) // (2 * width) or 1, columns
-    return (rows - new_height) // 2, (columns - new_width) // 2, new_height, new_width
+    return Rect((rows - new_height) // 2, (columns - new_width) // 2, new_height, new_width)
 
 
-def crop_region(crop: Any, height: int, width: int) -> Region:
+def crop_region(crop: Any, height: int, width: int) -> Rect:
     example = "whole numbers (top, left, height, width)"
     if not isinstance(crop, tuple | list) or len(crop) != 4:
         raise TypeError(f"crop holds {crop!r}; pass four {example}, or four for each image")
-    top, left, rows, columns = (arguments.whole_number(value, "crop", example) for value in crop)
-    if not (0 <= top < top + rows <= height and 0 <= left < left + columns <= width):
+    region = Rect(*(arguments.whole_number(value, "crop", example) for value in crop))
+    if not region.lies_in(height, width):
         raise ValueError(
-            f"crop={(top, left, rows, columns)} is empty or reaches outside the {height}x{width} image; "
+            f"crop={tuple(region)} is empty or reaches outside the {height}x{width} image; "
             "it is (top, left, height, width)"
         )
-    return top, left, rows, columns
+    return region
 
 
 def _as_lists(value: Any) -> Any:
@@ -81,20 +80,12 @@ class Framing:
                 raise ValueError("letterbox=True keeps the whole picture and fills size; drop center_crop and max_size")
             self.canvas = pair(size, "size")
 
-    def frame(self, height: int, width: int, mirrored: bool) -> tuple[int, int, int, int, Part]:
-        """Return the size to resize to, the size of the result, and the part of the one that lies on the other."""
+    def frame(self, height: int, width: int) -> tuple[int, int, Rect]:
+        """Return the size to resize to, and the window of that to keep. It is padded where it reaches outside."""
         if self.letterbox and self.canvas:
-            rows, columns = self.canvas
-            y, x, height, width = fitted(height, width, rows, columns)
-            return height, width, rows, columns, (0, 0, height, width, y, columns - x - width if mirrored else x)
+            top, left, height, width = fitted(height, width, *self.canvas)
+            return height, width, Rect(-top, -left, *self.canvas)
         if self.size is not None or self.max_size is not None:
             height, width = arguments.output_size(height, width, self.size, self.max_size)
-        if self.canvas is None:
-            return height, width, height, width, (0, 0, height, width, 0, 0)
-        rows, columns = self.canvas
-        top, left = centred(height, rows), centred(width, columns)
-        if rows <= height and columns <= width:
-            return height, width, rows, columns, (top, left, rows, columns, 0, 0)
-        kept, x = min(width, columns), max(-left, 0)
-        x = columns - x - kept if mirrored else x
-        return height, width, rows, columns, (max(top, 0), max(left, 0), min(height, rows), kept, max(-top, 0), x)
+        rows, columns = self.canvas or (height, width)
+        return height, width, Rect(centred(height, rows), centred(width, columns), rows, columns)

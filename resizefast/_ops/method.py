@@ -1,80 +1,47 @@
 """Chooses whose arithmetic a call gets, from its kind of image, `interpolation`, `antialias` and `match`."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from resizefast import _conventions
-from resizefast._adapters.base import Pixels
-from resizefast._conventions import NEAREST_NAMES, Convention
-from resizefast._engine.view import is_dense_interleaved
-from resizefast._ops import arguments
-from resizefast._peers import pillow
+from resizefast._adapters.source import ARRAY, PIL
+from resizefast._conventions import NEAREST_NAMES, Convention, filter_for
+from resizefast._peers import pillow, probe
+from resizefast._plan import arguments
 
 
-@dataclass(frozen=True, slots=True)
-class Method:
+class Method(NamedTuple):
     interpolation: str
     antialias: bool
     match: str  # the default filled in
-    picks: bool
-    convention: Convention | None  # None for an installed Pillow whose bytes we cannot give
+
+    @property
+    def picks(self) -> bool:
+        return self.interpolation in NEAREST_NAMES
 
 
 def _default_match(kind: str, interpolation: str, antialias: bool) -> str:
-    if kind == "PIL image":
+    if kind == PIL:
         return "pillow" if antialias or interpolation in NEAREST_NAMES else "torchvision"
-    return "torchvision" if _conventions.torchvision_has(interpolation) or not antialias else "pillow-13"
+    return "torchvision" if interpolation in _conventions.torchvision.RULES or not antialias else "pillow-13"
 
 
-def _choose(kind: str, interpolation: Any, antialias: Any, match: Any) -> Method:
+def method_for(kind: str, labels: str | None, interpolation: Any, antialias: Any, match: Any) -> Method:
+    """Check the arguments, and fill in the defaults."""
     name = arguments.interpolation_name(interpolation)
     antialias = antialias is not None and arguments.flag(antialias, "antialias")  # None is False, as in torchvision
-    if match is None:
-        match = _default_match(kind, name, antialias)
-        if kind == "ndarray" and name == "nearest":
-            name = "nearest-exact"
-    elif not isinstance(match, str):
+    if match is not None and not isinstance(match, str):
         raise TypeError(f"match={match!r}; pass a name such as 'torchvision', 'pillow' or 'pillow-12.3'")
-    if match == "pillow":
-        _conventions.pillow(_conventions.NEWEST_PILLOW, name, antialias)  # for its errors
-        convention = pillow.resize_convention(name)
-    else:
-        convention = _conventions.named(match, name, antialias)
-    return Method(name, antialias, match, name in NEAREST_NAMES, convention)
+    peer = _default_match(kind, name, antialias) if match is None else match
+    _conventions.named("pillow-13" if peer == "pillow" else peer, name, antialias)  # for its errors
+    if filter_for(name, labels) != name:
+        return method_for(kind, None, labels, True, match)
+    return Method("nearest-exact" if (kind, name, match) == (ARRAY, "nearest", None) else name, antialias, peer)
 
 
-def has_wide_pixels(kind: str, image: Any, layout: str | None, pixels: Pixels) -> bool:
-    """Return `wide_pixels` for Convention.plan: would torch get over 3 channels, dense and last in memory?
-
-    Only a CHW tensor's strides count. Anything else is taken as its contiguous copy would be.
-    """
-    view, offsets, _ = pixels
-    _, _, height, width, channels, item, row_stride, pixel_stride, channel_stride, _ = view
-    if channels <= 3:
-        return False
-    if kind == "PIL image":
-        return len(image.getbands()) > 3
-    if kind == "ndarray" or layout == "HWC":
-        return layout != "CHW"
-    if any(offset != i * offsets[1] for i, offset in enumerate(offsets[2:], 2)):
-        return False  # torchvision flattens such a batch by a planar copy
-    if str(image.dtype) in ("torch.uint8", "torch.float32", "torch.float64"):
-        return is_dense_interleaved(view) and (len(offsets) < 2 or offsets[1] == height * width * channels * item)
-    # torchvision first copies other dtypes to float32, which closes the gaps and keeps the order of the strides.
-    axes = ((channels, channel_stride), (width, pixel_stride), (height, row_stride))
-    strides = [stride for length, stride in axes if length > 1] + list(offsets[1:2])
-    return strides == sorted(strides)
-
-
-_methods: dict[tuple[Any, ...], Method] = {}
-
-
-def method_for(kind: str, interpolation: Any, antialias: Any, match: Any) -> Method:
-    # The types are in the key because 1, True and Resampling.LANCZOS are all equal.
-    key = (kind, interpolation, type(interpolation), antialias, type(antialias), match)
-    try:
-        return _methods[key]
-    except (KeyError, TypeError):
-        pass
-    method = _methods[key] = _choose(kind, interpolation, antialias, match)
-    return method
+@probe.remembered
+def choose(kind: str, labels: str | None, interpolation: Any, antialias: Any, match: Any) -> Convention:
+    """Only an installed Pillow whose bytes we cannot give is declined."""
+    method = method_for(kind, labels, interpolation, antialias, match)
+    if method.match == "pillow":
+        return pillow.resize_convention(method.interpolation)
+    return _conventions.named(method.match, method.interpolation, method.antialias)

@@ -2,20 +2,22 @@
 
 import functools
 import math
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from resizefast._engine import native
 from resizefast._engine.convert import Convert
 
 DTYPES = ("float32", "float16", "bfloat16", "uint8")
 
 _LARGEST = float(np.finfo(np.float32).max)
 _ROUNDS_TO_ZERO = 2.0**-150
+# No mean or deviation of values from 0 to 1 comes near this, and those of values up to 255 hardly stay below it.
+_SUSPICIOUS = 5
 
 Numbers = tuple[float, ...]
+_Values = TypeVar("_Values", Numbers, bytes)
 
 
 def dtype_name(dtype: Any) -> str:
@@ -39,7 +41,7 @@ def numbers(value: Any, argument: str) -> Numbers | None:
     return value
 
 
-def per_channel(values: tuple[Any, ...], channels: int, argument: str) -> tuple[Any, ...]:
+def per_channel(values: _Values, channels: int, argument: str) -> _Values:
     if len(values) not in (1, channels):
         raise ValueError(
             f"{argument} has {len(values)} values, but the images have {channels} channel{'s' * (channels > 1)}; "
@@ -55,6 +57,10 @@ def checked(mean: Numbers | None, std: Numbers | None, channels: int) -> tuple[N
     for argument, values in (("mean", mean), ("std", std)):
         if any(abs(value) > _LARGEST or math.isnan(value) for value in values):
             raise ValueError(f"{argument}={values} is not finite in float32; pass values on a scale of 0 to 1")
+        if max(map(abs, values)) > _SUSPICIOUS:
+            raise ValueError(
+                f"{argument}={values} is on a scale of 0 to 255, but v/255 is normalised; divide it by 255"
+            )
     if any(abs(value) <= _ROUNDS_TO_ZERO for value in std):
         raise ValueError(f"std={std} holds a zero, which cannot be divided by; pass 1 to leave a channel's scale")
     return mean, std
@@ -66,7 +72,8 @@ def _bfloat16_bits(table: NDArray[Any]) -> NDArray[Any]:
 
 
 @functools.lru_cache(maxsize=64)
-def _convert(dtype: str, multiplies: bool, channels: int, mean: Numbers | None, std: Numbers | None, _: int) -> Convert:
+def convert_for(dtype: str, multiplies: bool, channels: int, mean: Numbers | None, std: Numbers | None) -> Convert:
+    """torchvision's v2 `multiplies` by float32(1/255). Its v1, which goes with Pillow, divides by 255."""
     mean, std = checked(mean, std, channels)
     ramp, reciprocal = np.arange(256, dtype=np.float32), np.float32(1 / 255)
     scaled = ramp * reciprocal if multiplies else ramp / np.float32(255)
@@ -74,8 +81,3 @@ def _convert(dtype: str, multiplies: bool, channels: int, mean: Numbers | None, 
         table = (scaled - np.array(mean, np.float32)[:, None]) / np.array(std, np.float32)[:, None]
         table = _bfloat16_bits(table) if dtype == "bfloat16" else table.astype(dtype)
     return Convert(dtype, table, float(reciprocal) if multiplies else 1 / 255, mean, std)
-
-
-def convert_for(dtype: str, match: str, channels: int, mean: Numbers | None, std: Numbers | None) -> Convert:
-    """torchvision's v2 multiplies by float32(1/255). Its v1, which goes with Pillow, divides by 255."""
-    return _convert(dtype, match == "torchvision", channels, mean, std, native.isa)

@@ -1,24 +1,21 @@
 """preprocess() and letterbox_region()."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from resizefast._adapters import BY_TYPE, adapter_for, array
-from resizefast._adapters.base import Adapter
-from resizefast._engine import pool, resample
-from resizefast._engine.resample import ALPHA, MIRROR, NO_RESIZE, Plan
-from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH, View, cropped, moved
-from resizefast._ops import arguments, batch, canvas, framing, normalise, preprocess_handover
-from resizefast._ops.arguments import SizeLike
-from resizefast._ops.canvas import Part
-from resizefast._ops.method import Method, has_wide_pixels, method_for
+from resizefast._adapters import BY_TYPE, Adapter, adapter_for, array, strided
+from resizefast._adapters.source import ARRAY, PIL, TENSOR, Output, Pixels, Source
+from resizefast._conventions import Convention
+from resizefast._declined import Declined
+from resizefast._engine.view import offsets
+from resizefast._loading import load
+from resizefast._ops import framing, normalise
+from resizefast._ops.method import Method, choose, method_for
 from resizefast._peers import pillow
-
-# One image's source, plan, flags and part, and what keeps its memory alive.
-_Job = tuple[View, Plan, int, Part, Any]
+from resizefast._plan import arguments, job
+from resizefast._plan.arguments import SizeLike
+from resizefast._plan.job import Job
+from resizefast._plan.plan import Plan
 
 _ITEM_ERRORS = (TypeError, ValueError, OSError)
 
@@ -28,7 +25,8 @@ def letterbox_region(source_size: Sequence[int], size: SizeLike) -> tuple[int, i
 
     `source_size` is its (height, width), after any crop. The region is that before any flip.
     """
-    return framing.fitted(*framing.pair(source_size, "source_size"), *framing.pair(size, "size"))
+    top, left, height, width = framing.fitted(*framing.pair(source_size, "source_size"), *framing.pair(size, "size"))
+    return top, left, height, width
 
 
 def preprocess(
@@ -84,87 +82,86 @@ def preprocess(
     mean, std = normalise.numbers(mean, "mean"), normalise.numbers(std, "std")
     if dtype == "uint8" and not (mean is None and std is None):
         raise ValueError("dtype='uint8' cannot hold normalised values; drop mean and std, or use a float dtype")
-    colour = (0,) if type(fill) is int and fill == 0 else _fill_bytes(fill)
+    colour = b"\0" if type(fill) is int and fill == 0 else _fill_bytes(fill)
     threads = 1 if type(threads) is int and threads == 1 else arguments.thread_count(threads)
     frames = framing.Framing(size, max_size, center_crop, letterbox)
 
     first = items[0]
     adapter = BY_TYPE.get(type(first)) or adapter_for(first, "images[0]" if listed else "images")
-    kind = adapter.KIND
-    method = method_for(kind, interpolation, antialias, match)
-    if kind == "tensor" and type(first).__name__ == "Mask" and not method.picks:
-        method = method_for(kind, "nearest", True, match)
-
-    sources: list[Any] = _read_all(items, adapter, layout) if listed else [batch.read(adapter, first, layout)]
-    if sources[0] is None:
+    choice = adapter.KIND, adapter.labels_of(first), interpolation, antialias, match
+    try:
+        convention: Convention | Method = choose(*choice)
+    except Declined:
+        convention = method_for(*choice)
+    sources: list[Any] = _describe_all(items, adapter, layout) if listed else [_describe(adapter, first, layout)]
+    if (source := sources[0]) is None:
         if out is not None:
             raise ValueError(f"a {first.dtype} tensor on {first.device}, or a traced one, goes to torch; drop out")
-        result = _by_torch(images, listed, crop, hflip, (frames, method, layout, colour, dtype, mean, std))
+        settings = frames, method_for(*choice), layout, colour, dtype, mean, std
+        result = _by_torch(images, listed, crop, hflip, settings)
         return (result if out_layout == "CHW" else result.movedim(-3, -1)).contiguous()
-    view, offsets, owner, leading = sources[0]
-    channels, owners = view[CHANNELS], [source[2] for source in sources]
-    count = len(items) if listed else leading[0] if leading else None
+
+    # Each entry has a crop and a flip of its own: an image of a list, or a slice along a batch's first axis.
+    count = len(items) if listed else source.leading[0] if source.leading else None
+    crops, flips = framing.crops(crop, count) or [None], framing.flips(hflip, count) or [False]
     if listed:
-        leading = (len(items), *leading)
-    elif count:  # crop and hflip go along the first axis
-        each = len(offsets) // count
-        sources = [(view, offsets[index * each : (index + 1) * each], owner, ()) for index in range(count)]
-    crops = framing.crops(crop, count) or [None] if crop is not None else [None] * len(sources)
-    flips = framing.flips(hflip, count) or [False] if hflip is not False else [False] * len(sources)
+        entries = [(each, each.locate(image), offsets(each.batch)) for each, image in zip(sources, items, strict=True)]
+    else:
+        starts, within = offsets(source.batch[:1]), offsets(source.batch[1:])
+        entries = [(source, source.locate(first), [start + each for each in within]) for start in starts]
+    multiplies = isinstance(convention, Convention) and convention.multiplies_to_scale
+    convert = None if dtype == "uint8" else normalise.convert_for(dtype, multiplies, source.channels, mean, std)
+    colour = normalise.per_channel(colour, source.channels, "fill")
 
-    alpha = kind == "PIL image" and first.mode in batch.ALPHA_MODES
-    jobs: list[_Job] = []
-    index = rows = columns = 0
-    try:
-        for index, (view, offsets, owner, _) in enumerate(sources):
+    work: list[tuple[Plan, Pixels, int]] = []
+    result_size = None
+    for index, (each, pixels, places) in enumerate(entries or [(source, source.locate(first), [])]):
+        try:
+            plan = Plan(each)
             if crops[index] is not None:
-                view = cropped(view, *framing.crop_region(crops[index], view[HEIGHT], view[WIDTH]))
-            height, width = view[HEIGHT], view[WIDTH]
-            new_height, new_width, own_rows, own_columns, part = frames.frame(height, width, flips[index])
-            if not index:
-                rows, columns = own_rows, own_columns
-            elif own_rows != rows or own_columns != columns:
-                raise _unequal((own_rows, own_columns), (rows, columns))
-            weighs = alpha and (new_height != height or new_width != width)
-            mirror = MIRROR if flips[index] else 0
-            if convention := method.convention:
-                wide_pixels = channels > 3 and has_wide_pixels(kind, first, layout, (view, offsets, owner))
-                plan = convention.plan(height, width, new_height, new_width, wide_pixels)
-                for offset in offsets:
-                    jobs.append((moved(view, offset), plan, mirror | ALPHA if weighs else mirror, part, owner))
-            else:
-                for offset in offsets:
-                    resized, kept = _by_pillow(moved(view, offset), new_height, new_width, method, weighs)
-                    jobs.append((resized, NO_RESIZE, mirror, part, kept))
-    except _ITEM_ERRORS as error:
-        if count is None:
-            raise
-        raise _named(error, index) from None
+                plan.cut(framing.crop_region(crops[index], plan.height, plan.width))
+            height, width, window = frames.frame(plan.height, plan.width)
+            if (result_size := result_size or (window.height, window.width)) != (window.height, window.width):
+                raise _unequal((window.height, window.width), result_size)
+        except _ITEM_ERRORS as error:
+            raise error if count is None else _named(error, index) from None
+        if isinstance(convention, Convention):
+            plan.resize(height, width, convention, each.has_alpha)
+            plans = [plan]
+            work += [(plan, pixels, place) for place in places]
+        else:
+            resized = [_by_pillow(plan, pixels, place, height, width, convention) for place in places]
+            plans = [plan for plan, _, _ in resized]
+            work += resized
+        for plan in plans:
+            plan.fill, plan.convert = None if window.lies_in(height, width) else colour, convert
+            plan.cut(window)
+            if flips[index]:
+                plan.hflip()
 
-    convert = None if dtype == "uint8" else normalise.convert_for(dtype, method.match, channels, mean, std)
-    colour = normalise.per_channel(colour, channels, "fill")
-    shape = (*leading, channels, rows, columns) if out_layout == "CHW" else (*leading, rows, columns, channels)
+    leading = (len(items), *source.leading) if listed else source.leading
+    shape = strided.shape_of(leading, window.height, window.width, source.channels, out_layout == "HWC")
+    output = _output(adapter, items, shape, dtype, out_layout == "HWC", out)
+    return job.run_each([(Job(plan, output.view), pixels, place) for plan, pixels, place in work], output, threads)
+
+
+def _output(adapter: Any, items: Sequence[Any], shape: tuple[int, ...], dtype: str, last: bool, out: Any) -> Output:
+    """Return a tensor for tensors and an array for the rest, or the caller's `out`, which may be either."""
     if out is None:
-        target, places, out = batch.create(adapter, shape, dtype, out_layout == "HWC")
-    else:
-        target, places, _ = batch.wrap(out, shape, dtype, out_layout == "HWC", adapter, owners)
-
-    def draw(index: int) -> None:
-        source, plan, flags, part, _ = jobs[index]
-        canvas.draw(source, moved(target, places[index]), plan, flags, part, colour, convert)
-
-    if len(jobs) == 1:
-        draw(0)
-    else:
-        pool.spread(draw, range(len(jobs)), threads)
-    return out
+        maker: Any = adapter if adapter.KIND == TENSOR else array
+        return maker.output(shape, maker.dtype_named(dtype), last)
+    if not hasattr(out, "shape"):
+        raise TypeError(f"out is a {type(out).__name__}; pass a NumPy array or a tensor")
+    maker = adapter_for(out, "out")
+    read = [adapter.memory_of(image) for image in items if adapter.KIND in (ARRAY, TENSOR)]
+    return maker.given(out, maker.output(shape, maker.dtype_named(dtype), last), read)
 
 
-def _fill_bytes(fill: Any) -> tuple[int, ...]:
+def _fill_bytes(fill: Any) -> bytes:
     values = normalise.numbers(fill, "fill")
     if values is None or not all(0 <= value <= 255 and value == int(value) for value in values):
         raise ValueError(f"fill={fill!r} is not a pixel; pass whole numbers from 0 to 255, whatever dtype is")
-    return tuple(map(int, values))
+    return bytes(map(int, values))
 
 
 def _unequal(own: Sequence[int], first: Sequence[int]) -> ValueError:
@@ -178,27 +175,44 @@ def _named(error: Exception, index: int) -> Exception:
     return next(kind for kind in _ITEM_ERRORS if isinstance(error, kind))(f"images[{index}]: {error}")
 
 
-def _read_all(items: Sequence[Any], adapter: Adapter, layout: str | None) -> list[Any]:
-    """Read a list, whose images may differ in size alone."""
-    sources: list[Any] = []
+def _describe(adapter: Any, image: Any, layout: str | None) -> Source | None:
+    """Return a source with one channel for each band, or None for a tensor that torch must work on."""
+    try:
+        source = adapter.describe(image, layout)
+    except Declined:
+        source = None
+    if adapter.KIND == PIL:
+        if image.mode not in adapter.PLAIN_MODES:
+            holds = "palette indices" if image.mode in ("P", "PA") else "no plain 8-bit values"
+            raise ValueError(f"a mode {image.mode} image holds {holds}; convert it first, as with .convert('RGB')")
+        arguments.check_source(image.height, image.width)
+        return adapter.as_bands(source)
+    if adapter.KIND == ARRAY:
+        if image.dtype != array.UINT8:
+            raise TypeError(f"the image has dtype {image.dtype}, but preprocess takes uint8; convert it first")
+        if source is None:
+            arguments.check_array_shape(image, layout)
+    return source if source and source.holds_bytes else None
+
+
+def _describe_all(items: Sequence[Any], adapter: Adapter, layout: str | None) -> list[Any]:
+    """Describe a list, whose images may differ in size alone."""
+    sources: list[Source | None] = []
     wanted = ""
     for index, image in enumerate(items):
         try:
             own = BY_TYPE.get(type(image)) or adapter_for(image, "it")
             if own is not adapter:
                 raise TypeError(f"its kind is {own.KIND}, but the first one's is {adapter.KIND}; pass one kind")
-            source = batch.read(adapter, image, layout)
+            source = _describe(adapter, image, layout)
             if source is None:
                 form = f"a {image.dtype} tensor on {image.device}"
-            elif adapter.KIND == "PIL image":
-                form = f"of mode {image.mode}"
+            elif source.mode:
+                form = f"of mode {source.mode}"
             else:
-                what = "mask" if type(image).__name__ == "Mask" else "image"
-                form = f"a {source[0][CHANNELS]}-channel uint8 {what}" + f" with leading axes {source[3]}" * (
-                    source[3] != ()
-                )
-            wanted = wanted or form
-            if form != wanted:
+                form = f"a {source.channels}-channel uint8 {'mask' if source.labels else 'image'}"
+                form += f" with leading axes {source.leading}" if source.leading else ""
+            if form != (wanted := wanted or form):
                 raise ValueError(f"it is {form}, but the first is {wanted}; convert them to one form")
         except _ITEM_ERRORS as error:
             raise _named(error, index) from (error if isinstance(error, OSError) else None)
@@ -206,26 +220,30 @@ def _read_all(items: Sequence[Any], adapter: Adapter, layout: str | None) -> lis
     return sources
 
 
-def _by_pillow(source: View, height: int, width: int, method: Method, alpha: bool) -> tuple[View, Any]:
+def _by_pillow(
+    plan: Plan, pixels: Pixels, place: int, height: int, width: int, method: Method
+) -> tuple[Plan, Pixels, int]:
     """Have an installed Pillow whose bytes we cannot give do the resize alone."""
-    pixels = array.allocate(source[HEIGHT : CHANNELS + 1], np.dtype(np.uint8))
-    resample.run(source, array.read(pixels, "HWC", False)[0], NO_RESIZE)
-    view, _, resized = array.create(pixels, "HWC", height, width)
-    pillow.resize_values(pixels, resized, method.interpolation, alpha)
-    return view, resized
+    channels = plan.source.channels
+    output = array.output((plan.height, plan.width, channels), array.UINT8, True)
+    cropped = job.run_each([(Job(plan, output.view), pixels, place)], output)
+    _, resized = array.output((height, width, channels), array.UINT8, True).new(None)
+    pillow.resize_values(cropped, resized, method.interpolation, plan.source.has_alpha)
+    return Plan(array.describe(resized, "HWC")), array.locate(resized), 0
 
 
 def _by_torch(images: Any, listed: bool, crop: Any, hflip: Any, settings: Any) -> Any:
+    handover = load("._ops.torch_handover")
     count = len(images) if listed or images.ndim > 3 else None
     crops, flips = framing.crops(crop, count), framing.flips(hflip, count)
     if not listed and all(each == crops[0] for each in crops) and len(set(flips)) < 2:
-        return preprocess_handover.to_torchvision(images, crops[0] if crops else None, any(flips), *settings)
+        return handover.preprocess(images, crops[0] if crops else None, any(flips), *settings)
     results: list[Any] = []
     for index, image in enumerate(images):
         try:
-            results.append(preprocess_handover.to_torchvision(image, crops[index], flips[index], *settings))
+            results.append(handover.preprocess(image, crops[index], flips[index], *settings))
             if results[-1].shape != results[0].shape:
                 raise _unequal(results[-1].shape, results[0].shape)
         except _ITEM_ERRORS as error:
             raise _named(error, index) from None
-    return sys.modules["torch"].stack(results)
+    return handover.torch.stack(results)

@@ -2,13 +2,12 @@
 
 from typing import Any, TypeVar
 
-from resizefast._adapters import adapter_for
-from resizefast._adapters.base import ONE_IMAGE, Adapter
-from resizefast._engine import resample
-from resizefast._engine.view import MAX_SIDE
-from resizefast._ops import arguments, handover
-from resizefast._ops.arguments import SizeLike
-from resizefast._ops.method import Method, has_wide_pixels, method_for
+from resizefast._adapters import BY_TYPE, adapter_for
+from resizefast._declined import Declined
+from resizefast._ops import resize_handover
+from resizefast._ops.method import choose
+from resizefast._plan import arguments, job
+from resizefast._plan.arguments import SizeLike
 
 _Image = TypeVar("_Image")
 
@@ -42,66 +41,20 @@ def resize(
         out: Where to write the result, which is then returned.
         threads: The most threads to use.
     """
-    adapter = adapter_for(img)
-    method = method_for(adapter.KIND, interpolation, antialias, match)
-    return _resize_any(adapter, method, img, size, max_size, match, layout, alpha, out, arguments.thread_count(threads))
-
-
-def _resize_any(
-    adapter: Adapter,
-    method: Method,
-    image: Any,
-    size: SizeLike,
-    max_size: int | None,
-    match: str | None,
-    layout: str | None,
-    alpha: bool | None,
-    out: Any,
-    threads: int,
-) -> Any:
-    kind = adapter.KIND
-    weighs_by_alpha = False
-    if kind == "PIL image":
-        image.load()  # some formats know their mode only then
-        mode = image.mode
-        weighs_by_alpha = mode == "RGBA" or mode == "LA"
-        if (mode == "P" or mode == "1") and not method.picks:
-            method = method_for(kind, "nearest-exact", True, match)
-    elif kind == "tensor" and type(image).__name__ == "Mask":
-        if not method.picks:
-            method = method_for(kind, "nearest", True, match)
-        if image.ndim > 2 and image.shape[-3] == 0:  # a picture with no objects: nothing to pick, for any match
-            method = method_for(kind, "nearest", True, None)
-            return handover.to_torchvision(image, size, max_size, method, layout or "CHW", alpha, out)
-
-    pixels = adapter.read(image, layout, method.picks)
-    convention = method.convention
-    if kind == "PIL image" and not (pixels and convention):
-        return handover.to_pillow(image, size, max_size, method, alpha, out)
-    if pixels is None:
-        return handover.to_torchvision(image, size, max_size, method, layout, alpha, out)
-
-    source, offsets, source_owner = pixels
-    height, width, channels = source[2:5]
-    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE and 0 < channels <= MAX_SIDE):
-        arguments.check_source(source)
-    new_height, new_width = arguments.output_size(height, width, size, max_size)
-    if alpha is not None:
-        weighs_by_alpha = arguments.has_alpha(alpha, channels, weighs_by_alpha)
-    flags = resample.ALPHA if weighs_by_alpha and (new_height != height or new_width != width) else 0
-
-    if out is None:
-        target, target_offsets, owner = adapter.create(image, layout, new_height, new_width)
+    adapter = BY_TYPE.get(type(img)) or adapter_for(img)
+    if type(threads) is not int or threads < 1:
+        threads = arguments.thread_count(threads)
+    try:
+        source = adapter.describe(img, layout)
+        convention = choose(source.kind, source.labels, interpolation, antialias, match)
+        height, width = arguments.output_size(source.height, source.width, size, max_size)
+        weighs = source.has_alpha if alpha is None else arguments.has_alpha(alpha, source.channels, source.has_alpha)
+        resizing, output = job.resizing(adapter, source, height, width, convention, weighs)
+    except Declined:
+        pass
     else:
-        target, target_offsets, owner = adapter.wrap(out, image, layout, new_height, new_width)
-    if convention is None:
-        last = layout == "HWC" if layout else kind != "tensor"
-        handover.values_to_pillow(source_owner, owner, last, method, weighs_by_alpha)
-    else:
-        wide_pixels = channels > 3 and method.picks and has_wide_pixels(kind, image, layout, pixels)
-        plan = convention.plan(height, width, new_height, new_width, wide_pixels)
-        if offsets is ONE_IMAGE and threads == 1:
-            resample.run(source, target, plan, flags)
-        else:
-            resample.run_batch(source, offsets, target, target_offsets, plan, flags, threads)
-    return adapter.finish(owner, image) if out is None else out
+        if out is not None:
+            output = adapter.given_like(out, output, img)
+            resizing = job.Job(resizing.plan, output.view)
+        return job.run(resizing, source.locate(img), output, img, threads)
+    return resize_handover.resize(adapter, img, size, interpolation, max_size, antialias, match, layout, alpha, out)

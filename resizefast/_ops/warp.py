@@ -5,13 +5,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from resizefast._adapters import BY_TYPE, adapter_for, base
-from resizefast._engine import warp as engine
-from resizefast._engine.view import CHANNELS, HEIGHT, WIDTH
-from resizefast._engine.warp import TAPS, Matrix
-from resizefast._ops import arguments, warp_arguments
-from resizefast._ops.arguments import SizeLike
-from resizefast._peers import pillow_warps
+from resizefast._adapters import BY_TYPE, adapter_for
+from resizefast._adapters.source import ARRAY, PIL
+from resizefast._conventions import filter_for
+from resizefast._conventions import warps as conventions
+from resizefast._conventions.warps import ALPHA, TAPS
+from resizefast._declined import Declined
+from resizefast._engine.requests import Matrix
+from resizefast._loading import load
+from resizefast._ops import resize_handover, warp_arguments
+from resizefast._peers import pillow, pillow_warps
+from resizefast._plan import arguments, warps
+from resizefast._plan.arguments import SizeLike
 
 _Image = TypeVar("_Image")
 Fill = complex | Sequence[complex]
@@ -88,10 +93,10 @@ def rotate(
     grows, pivot = arguments.flag(expand, "expand"), warp_arguments.point(center)
 
     def geometry(height: int, width: int) -> tuple[Matrix, int, int, bool]:
-        turns = None if pivot else pillow_warps.quarter_turns(degrees, width, height, grows)
+        turns = None if pivot else conventions.quarter_turns(degrees, width, height, grows)
         if turns is not None:
             return _quarter_turn(turns, height, width), *((width, height) if turns % 2 else (height, width)), True
-        matrix, width, height = pillow_warps.rotation(degrees, width, height, grows, pivot, None)
+        matrix, width, height = conventions.rotation(degrees, width, height, grows, pivot, None)
         argument = "the size of the expanded result"
         return matrix, arguments.side(height, argument), arguments.side(width, argument), False
 
@@ -113,81 +118,73 @@ def _warp(
     threads: Any,
 ) -> Any:
     adapter = BY_TYPE.get(type(image)) or adapter_for(image)
-    kind = adapter.KIND
     name, threads = warp_arguments.interpolation_name(interpolation), arguments.thread_count(threads)
-    mode = None
-    if kind == "PIL image":
-        image.load()  # some formats know their mode only then
-        mode = image.mode
-    if mode in ("1", "P") or (kind == "tensor" and type(image).__name__ == "Mask"):
-        name = "nearest"
-
-    pixels = adapter.read(image, layout, TAPS[name] == 1)
-    if pixels is None:
+    try:
+        source = adapter.describe(image, layout)
+    except Declined:
+        source = None
+    name = filter_for(name, adapter.labels_of(image))
+    if source is None or not (source.holds_bytes or TAPS[name] == 1):
+        if adapter.KIND == ARRAY:
+            resize_handover.check_array(image, layout, TAPS[name] == 1)
         if alpha or out is not None:
-            argument, library = "alpha" if alpha else "out", "Pillow" if mode else "torch"
+            argument, library = "alpha" if alpha else "out", "Pillow" if adapter.KIND == PIL else "torch"
             raise ValueError(
-                f"this {kind} is warped by {library}, which cannot honour {argument}; "
+                f"this {adapter.KIND} is warped by {library}, which cannot honour {argument}; "
                 f"drop {argument}, or pass 8-bit pixels in memory"
             )
-        return _by_pillow(image, geometry, name, fill) if mode else _by_torch(image, geometry, name, fill, layout)
+        if adapter.KIND == PIL:
+            return _by_pillow(image, geometry, name, fill)
+        return _by_torch(image, geometry, name, fill, layout)
 
-    source, offsets, owner = pixels
-    arguments.check_source(source)
-    matrix, height, width, moves_pixels = geometry(source[HEIGHT], source[WIDTH])
-    flags = engine.ALPHA if arguments.has_alpha(alpha, source[CHANNELS], mode in ("RGBA", "LA")) else 0
-    if mode:
+    matrix, height, width, moves_pixels = geometry(source.height, source.width)
+    flags = ALPHA if arguments.has_alpha(alpha, source.channels, source.has_alpha) else 0
+    if source.kind == PIL:
         pixel = _pil_pixel(image, fill)
-    elif kind == "tensor":
-        from resizefast._ops import warp_torch
-
-        pixel = warp_torch.fill_bytes(warp_arguments.fill_values(fill, source[CHANNELS]), owner.dtype)
     else:
-        pixel = warp_arguments.fill_bytes(warp_arguments.fill_values(fill, source[CHANNELS]), owner.dtype)
-
-    if out is None:
-        target, target_offsets, result = adapter.create(image, layout, height, width)
-    else:
-        target, target_offsets, result = adapter.wrap(out, image, layout, height, width)
-    sampling = pillow_warps.sampling(matrix, 1 if moves_pixels else TAPS[name], flags)
-    engine.run(source, offsets, target, target_offsets, matrix, sampling, pixel, (), threads)
-    return adapter.finish(result, image) if out is None else out
+        pixel = arguments.fill_bytes(warp_arguments.fill_values(fill, source.channels), source.dtype)
+    output = adapter.output_like(source, height, width, source.order_of_result(source.order))
+    if out is not None:
+        output = adapter.given_like(out, output, image)
+    sampling = conventions.pillow_sampling(matrix, 1 if moves_pixels else TAPS[name], flags)
+    return warps.warp(source, image, output, matrix, sampling, pixel, (), threads)
 
 
 def _pil_pixel(image: Any, fill: Any) -> bytes:
     """Return the fill as Pillow keeps a pixel: several bands in 4 bytes, and two as first, first, first, second."""
-    values = warp_arguments.fill_values(fill, image.im.bands)
-    pixel = warp_arguments.fill_bytes(values, _PIL_DTYPES.get(image.mode[:4], _UINT8))
+    values = warp_arguments.fill_values(fill, len(image.getbands()))
+    pixel = arguments.fill_bytes(values, _PIL_DTYPES.get(image.mode[:4], _UINT8))
     if image.mode == "1":
         return b"\xff" if pixel[0] else pixel
     return pixel[:1] * 3 + pixel[1:] if len(values) == 2 else pixel.ljust(4, b"\xff")
 
 
 def _by_pillow(image: Any, geometry: _Geometry, name: str, fill: Any) -> Any:
-    arguments.check_source((0, 0, image.height, image.width, 1, 0, 0, 0, 0, 0))
+    arguments.check_source(image.height, image.width)
     matrix, height, width, moves_pixels = geometry(image.height, image.width)
     _pil_pixel(image, fill)  # for its errors
     value = warp_arguments.fill_values(fill, 1)[0]
     value = float(value) if image.mode == "F" else int(value)
-    return pillow_warps.transform(image, (width, height), matrix, "nearest" if moves_pixels else name, value)
+    name = "nearest" if moves_pixels else name
+
+    def warped(image: Any) -> Any:
+        return pillow_warps.transform(image, (width, height), matrix, name, value)
+
+    return pillow.through_mode("I;16" if TAPS[name] == 1 else "I", image, warped)  # its filters take I;16 for bytes
 
 
 def _by_torch(image: Any, geometry: _Geometry, name: str, fill: Any, layout: str | None) -> Any:
-    from resizefast._adapters import tensor
-    from resizefast._ops import warp_torch
-
     if hasattr(image, "canvas_size"):
         raise TypeError(f"img is a {type(image).__name__}, which holds no pixels; use rf.transforms.v2 to warp it")
     if TAPS[name] > 1 and (image.is_complex() or str(image.dtype) == "torch.bool"):
         raise TypeError(f"img has dtype {image.dtype}, which cannot be blended; pass interpolation='nearest'")
-    flat, last = image.ndim == 2, base.channels_last("tensor", image.shape, layout, False)
-    planes = image[None] if flat else image.movedim(-1, -3) if last else image
+    handover = load("._ops.torch_handover")
+    planes = handover.as_planes(image, layout)
     channels, height, width = map(int, planes.shape[-3:])
-    arguments.check_source((0, 0, height, width, channels, 0, 0, 0, 0, 0))
+    arguments.check_source(height, width, channels)
     matrix, height, width, moves_pixels = geometry(height, width)
     values = warp_arguments.fill_values(fill, channels)
     if not planes.is_floating_point():
-        warp_torch.fill_bytes(values, planes.dtype)  # for its errors
-    result = warp_torch.warp_planes(planes, matrix, height, width, "nearest" if moves_pixels else name, values)
-    result = result[0] if flat else result.movedim(-3, -1) if last else result
-    return result.as_subclass(type(image)) if tensor.tv_kind(image) else result
+        arguments.fill_bytes(values, planes.dtype)  # for its errors
+    result = handover.warp(planes, matrix, height, width, "nearest" if moves_pixels else name, values)
+    return handover.as_given(result, image, layout)

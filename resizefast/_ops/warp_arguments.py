@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from resizefast._engine.warp import TAPS, Matrix
-from resizefast._ops import arguments
+from resizefast._conventions.warps import TAPS
+from resizefast._engine.requests import Matrix
+from resizefast._plan import arguments
 
 _MATRIX = "pass a 2x3 or 3x3 matrix of finite numbers that maps the result to the source"
 
@@ -84,17 +85,3 @@ def fill_values(fill: Any, channels: int) -> Sequence[Any]:
     if len(values) not in (1, channels):
         raise ValueError(f"fill has {len(values)} values for {channels} channels; pass one, or one for each channel")
     return values * channels if len(values) == 1 else values
-
-
-def fill_bytes(values: Sequence[Any], dtype: np.dtype[Any]) -> bytes:
-    """Return the values as a pixel of this dtype. Floats are rounded to it; a label that would change is refused."""
-    if dtype.kind in "biu":
-        bits = 8 * dtype.itemsize
-        low = -(1 << bits - 1) if dtype.kind == "i" else 0
-        high = 1 if dtype.kind == "b" else low + (1 << bits) - 1
-        for value in values:
-            if isinstance(value, complex) or not (low <= value <= high and value == int(value)):
-                raise ValueError(f"fill holds {value!r}, but {dtype} has whole numbers from {low} to {high}; pass one")
-    elif dtype.kind == "f" and any(isinstance(value, complex) for value in values):
-        raise ValueError(f"fill is complex, but the image is {dtype}; pass a real number")
-    return np.array(values, dtype).tobytes()

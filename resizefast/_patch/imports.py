@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
+
+from resizefast._loading import load
 
 
 class _Loader:
@@ -47,7 +48,7 @@ def watch(names: Iterable[str], loaded: Callable[[str], None]) -> None:
         sys.meta_path.insert(0, _Finder(pending, loaded))
     for name in names:
         if name not in pending and sys.modules[name] is not None:
-            import_module(name)  # waits for another thread that is importing it
+            load(name)  # waits for another thread that is importing it
             loaded(name)
 
 

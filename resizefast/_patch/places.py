@@ -7,31 +7,31 @@ and imports it only at the first call.
 import functools
 import inspect
 import sys
-import traceback
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
-from resizefast._peers.pillow import first_that_agrees
+from resizefast._dropins import attempt
+from resizefast._loading import load
+from resizefast._peers import probe
 
-# Each method of PIL's Image, our attempt at it, and the parameters that the attempt knows.
+# Each method of PIL's Image, our drop-in for it, and the parameters that this knows.
 _PILLOW_METHODS = {
-    "resize": ("_pil.resize:try_resize", "size resample box reducing_gap"),
-    "reduce": ("_pil.reduce:try_reduce", "factor box"),
-    "transform": ("_pil.warps:try_transform", "size method data resample fill fillcolor"),
-    "rotate": ("_pil.warps:try_rotate", "angle resample expand center translate fillcolor"),
+    "resize": ("pillow_resize:resize", "size resample box reducing_gap"),
+    "reduce": ("pillow_reduce:reduce", "factor box"),
+    "transform": ("pillow_warps:transform", "size method data resample fill fillcolor"),
+    "rotate": ("pillow_warps:rotate", "angle resample expand center translate fillcolor"),
 }
 # The same for v2's functionals. v1, timm and transformers resize through these or through Pillow.
 # Warps of tensors are not here, as ours may differ from torchvision's in a few values.
 _V2_FUNCTIONALS = {
-    "resize": ("transforms._resize:v2_resize", "size interpolation max_size antialias"),
-    "resized_crop": ("transforms._resize:v2_resized_crop", "top left height width size interpolation antialias"),
+    "resize": ("torchvision_resize:v2_resize", "size interpolation max_size antialias"),
+    "resized_crop": ("torchvision_resize:v2_resized_crop", "top left height width size interpolation antialias"),
 }
 
 
-def _load(attempt: str) -> Callable[..., Any]:
-    module, name = attempt.split(":")
-    return getattr(import_module(f"resizefast.{module}"), name)
+def _load(drop_in: str) -> Callable[..., Any]:
+    module, name = drop_in.split(":")
+    return getattr(load(f"._dropins.{module}"), name)
 
 
 def _takes(function: Any, parameters: str) -> bool:
@@ -48,7 +48,7 @@ class Replacement:
     """One function of a peer, kept under `key` in a dict or a class. Ours falls back on it."""
 
     def __init__(
-        self, title: str, holder: Any, key: Any, fits: bool, attempt: str, must_step_aside: Callable[[Any], bool]
+        self, title: str, holder: Any, key: Any, fits: bool, drop_in: str, is_compiling: Callable[[], bool] = bool
     ) -> None:
         self.title, self._holder, self._key = title, holder, key
         theirs: Any = self._current() if fits else None
@@ -58,12 +58,11 @@ class Replacement:
 
         def ours(*args: Any, **kwargs: Any) -> Any:
             nonlocal loaded
-            if not (args and self._is_active) or must_step_aside(args[0]):
+            if not (args and self._is_active) or is_compiling() or probe.is_running.get():
                 return theirs(*args, **kwargs)
             if loaded is None:
-                loaded = _load(attempt)
-            result = loaded(*args, **kwargs)
-            return theirs(*args, **kwargs) if result is None else result
+                loaded = _load(drop_in)
+            return attempt(loaded, theirs, *args, **kwargs)
 
         self._ours: Any = ours
 
@@ -91,18 +90,11 @@ class Replacement:
             self._put(self._theirs)
 
 
-def _is_probed(image: Any) -> bool:
-    """Pillow's methods call themselves for a premultiplied image. Within a probe, that call must stay Pillow's."""
-    return getattr(image, "_mode", None) in ("RGBa", "La") and any(
-        frame.f_code is first_that_agrees.__code__ for frame, _ in traceback.walk_stack(sys._getframe())
-    )
-
-
 def in_pillow() -> list[Replacement]:
     image = sys.modules["PIL.Image"].Image
     return [
-        Replacement(f"PIL's Image.{name}", image, name, _takes(vars(image).get(name), parameters), attempt, _is_probed)
-        for name, (attempt, parameters) in _PILLOW_METHODS.items()
+        Replacement(f"PIL's Image.{name}", image, name, _takes(vars(image).get(name), parameters), drop_in)
+        for name, (drop_in, parameters) in _PILLOW_METHODS.items()
     ]
 
 
@@ -113,11 +105,11 @@ def in_torchvision() -> list[Replacement]:
     registry = getattr(getattr(functionals, "_utils", None), "_KERNEL_REGISTRY", {})
     is_compiling = torch.compiler.is_compiling
     replacements = []
-    for name, (attempt, parameters) in _V2_FUNCTIONALS.items():
+    for name, (drop_in, parameters) in _V2_FUNCTIONALS.items():
         functional = getattr(functionals, name, None)
         kernels, fits = registry.get(functional, {}), _takes(functional, parameters)
         replacements += [
-            Replacement(f"torchvision's v2 {name}", kernels, kind, fits, attempt, lambda _: is_compiling())
+            Replacement(f"torchvision's v2 {name}", kernels, kind, fits, drop_in, is_compiling)
             for kind in (torch.Tensor, types.Image, types.Video, types.Mask, sys.modules["PIL.Image"].Image)
         ]
     return replacements

@@ -3,9 +3,6 @@
 Its sampling grid is a matrix product, whose rounding belongs to the BLAS and the CPU, so it is always probed.
 """
 
-import functools
-import warnings
-
 import numpy as np
 import torch
 import torchvision
@@ -13,7 +10,10 @@ from torchvision.transforms import InterpolationMode
 from torchvision.transforms.v2 import functional
 
 from resizefast._adapters import array
-from resizefast._engine import warp
+from resizefast._conventions.warps import FUSED, GRID
+from resizefast._engine.requests import Sampling
+from resizefast._peers import probe
+from resizefast._plan import warps
 
 # Both products run to about a thousand, and round so coarsely that fusing them changes many values.
 _PROBE_SHAPE = (1, 24, 2000)
@@ -22,28 +22,17 @@ _MOST_DIFFERING = 1 / 10_000
 
 
 def _agrees(flags: int) -> bool:
-    planes = np.random.default_rng(0).integers(0, 256, _PROBE_SHAPE, np.uint8)
-    target, offsets, ours = array.create(planes, "CHW", *_PROBE_SHAPE[1:])
-    source = array.read(planes, "CHW", False)[0]
-    warp.run(source, offsets, target, offsets, _PROBE_MATRIX, (warp.GRID, 2, flags), bytes(1))
-    with torch.device("cpu"):
-        theirs = functional.perspective_image(
-            torch.from_numpy(planes), None, None, InterpolationMode.BILINEAR, coefficients=_PROBE_MATRIX
-        )
+    planes = probe.noise(*_PROBE_SHAPE)
+    source, output = array.describe(planes, "CHW"), array.output(_PROBE_SHAPE, array.UINT8, False)
+    ours = warps.warp(source, planes, output, _PROBE_MATRIX, Sampling(GRID, 2, flags), bytes(1))
+    theirs = functional.perspective_image(
+        torch.from_numpy(planes), None, None, InterpolationMode.BILINEAR, coefficients=_PROBE_MATRIX
+    )
     difference = np.abs(ours.astype(int) - theirs.numpy())
     return bool(difference.max() <= 1 and difference.mean() <= _MOST_DIFFERING)
 
 
-@functools.cache
-def grid_flags() -> int | None:
-    """Return the flags that give the installed torchvision's grid, or None if it must warp tensors itself."""
-    for flags in (warp.FUSED, 0):
-        if _agrees(flags):
-            return flags
-    warnings.warn(
-        f"resizefast cannot reproduce how torchvision {torchvision.__version__} warps tensors on this CPU, so "
-        "torchvision does that work at its own speed; rf.warp and rf.rotate give Pillow's bytes everywhere",
-        RuntimeWarning,
-        stacklevel=2,
-    )
-    return None
+@probe.remembered
+def grid_flags() -> int:
+    """Return the flags that give the installed torchvision's grid."""
+    return probe.first_that_agrees(torchvision, "warps of tensors", (FUSED, 0), _agrees)

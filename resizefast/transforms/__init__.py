@@ -2,7 +2,7 @@
 
 from torchvision import transforms as _peer
 
-from resizefast.transforms import _mirror, autoaugment, functional, transforms, v2  # noqa: F401
+from resizefast.transforms import _stand_in, autoaugment, functional, transforms, v2  # noqa: F401
 from resizefast.transforms.transforms import *  # noqa: F403
 
-__getattr__ = _mirror.borrow_names(globals(), _peer)
+__getattr__ = _stand_in.borrow_names(globals(), _peer)

@@ -2,6 +2,6 @@
 
 from torchvision.transforms import autoaugment as _peer
 
-from resizefast.transforms import _mirror
+from resizefast.transforms import _stand_in
 
-__getattr__ = _mirror.borrow_names(globals(), _peer)
+__getattr__ = _stand_in.borrow_names(globals(), _peer)

@@ -2,12 +2,14 @@
 
 from torchvision.transforms import functional as _peer
 
-from resizefast.transforms import _mirror, _resize, _warps
+from resizefast._dropins import torchvision_resize as _resize
+from resizefast._dropins import torchvision_warps as _warps
+from resizefast.transforms import _stand_in
 
-resize = _mirror.faster(_peer.resize, _resize.v1_resize, __name__)
-resized_crop = _mirror.faster(_peer.resized_crop, _resize.v1_resized_crop, __name__)
-rotate = _mirror.faster(_peer.rotate, _warps.v1_rotate, __name__)
-affine = _mirror.faster(_peer.affine, _warps.v1_affine, __name__)
-perspective = _mirror.faster(_peer.perspective, _warps.v1_perspective, __name__)
+resize = _stand_in.faster(_peer.resize, _resize.v1_resize, __name__)
+resized_crop = _stand_in.faster(_peer.resized_crop, _resize.v1_resized_crop, __name__)
+rotate = _stand_in.faster(_peer.rotate, _warps.v1_rotate, __name__)
+affine = _stand_in.faster(_peer.affine, _warps.v1_affine, __name__)
+perspective = _stand_in.faster(_peer.perspective, _warps.v1_perspective, __name__)
 
-__getattr__ = _mirror.borrow_names(globals(), _peer)
+__getattr__ = _stand_in.borrow_names(globals(), _peer)

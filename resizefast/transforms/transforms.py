@@ -6,7 +6,7 @@ from typing import Any as _Any
 from torchvision.transforms import transforms as _peer
 
 from resizefast._fusion import fuser as _fuser
-from resizefast.transforms import _mirror
+from resizefast.transforms import _stand_in
 from resizefast.transforms import functional as F  # noqa: F401
 
 
@@ -55,7 +55,7 @@ class Compose(_peer.Compose):
     """torchvision's Compose, which runs neighbouring steps as one pass where that gives the same bytes and draws."""
 
     def __call__(self, img: _Any) -> _Any:
-        return super().__call__(img) if _mirror.is_compiling() else _fuser.run(self.transforms, (img,))
+        return super().__call__(img) if _stand_in.is_compiling() else _fuser.run(self.transforms, (img,))
 
 
-__getattr__ = _mirror.borrow_names(globals(), _peer)
+__getattr__ = _stand_in.borrow_names(globals(), _peer)

@@ -8,30 +8,18 @@ from PIL import Image
 from torchvision.transforms import v2 as their_v2
 
 import resizefast as rf
-from resizefast._peers import pillow
-from resizefast._peers import torchvision as installed
-from resizefast._pil import reduce, resize
-from resizefast.transforms import _resize, v2
+from resizefast.transforms import v2
 from tests.dropins.support import facts, outcome, picture
 from tests.support.images import noise
 from tests.support.processes import pillow_aside, run_python
 
-CACHES = (
-    *(pillow.resize_convention, reduce.is_reproduced, resize._gap_applies_to_alpha),
-    *(installed.resize_convention, _resize._tensor_method),
-)
-
 
 @pytest.fixture
-def unknown(monkeypatch):
+def unknown(monkeypatch, fresh_probes):
     monkeypatch.setattr(PIL, "__version__", "99.0.0")
     monkeypatch.setattr(torchvision, "__version__", "99.0.0")
-    for cache in CACHES:
-        cache.cache_clear()
     yield
     rf.unpatch()
-    for cache in CACHES:
-        cache.cache_clear()
 
 
 @pytest.mark.parametrize("release", ["10.4.0", "11.3.0", "12.1.1", "12.3.0"])

@@ -143,7 +143,7 @@ def test_no_kernel_writes_to_a_fake_tensor(runs, photo):
     fused = rf.accelerate(v1.Compose([v1.CenterCrop(8), v1.ToTensor()]))
     with FakeTensorMode(allow_non_fake_inputs=True):
         assert fused(photo).shape == (3, 8, 8)
-    assert "convert" not in runs.take()
+    assert not runs
 
 
 class Mine(v1.Resize):
@@ -217,3 +217,8 @@ def test_explain_notices_a_difference(capsys, photo):
 def test_explain_takes_a_processor(capsys, photo):
     rf.explain(transformers.ViTImageProcessor(), photo)
     assert re.search("ViTImageProcessor +fused\nbytes: equal", capsys.readouterr().out)
+
+
+def test_explain_takes_a_video_processor(capsys):
+    rf.explain(transformers.Qwen2VLVideoProcessor(), torch.from_numpy(noise(4, 3, 50, 60)))
+    assert "bytes: equal" in capsys.readouterr().out

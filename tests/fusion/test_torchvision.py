@@ -125,6 +125,32 @@ def test_v2_on_tensors(compare, image, wrap, steps, tail):
     compare(v2.Compose([v2.Identity(), *steps, *tail]), image, may_fail=True)
 
 
+def fusing_steps(T):
+    """Steps that must all fuse on an RGB image of at least 8 pixels a side, and leave it so."""
+    size, filters = st.tuples(*[st.integers(8, 40)] * 2), st.sampled_from((InterpolationMode.BILINEAR, 3, 0))
+    first = st.builds(T.Resize, size, filters) | st.builds(T.RandomResizedCrop, size, interpolation=filters)
+    later = st.one_of(
+        st.builds(T.CenterCrop, size),
+        st.builds(T.RandomCrop, size, st.integers(1, 3), st.just(True)),
+        st.builds(T.Pad, st.integers(1, 5)),
+        st.builds(T.RandomHorizontalFlip, chances),
+        st.builds(T.RandomVerticalFlip, chances),
+    )
+    nested = st.one_of(st.builds(each, st.lists(later, min_size=1, max_size=2)) for each in (T.Compose, T.RandomApply))
+    return st.builds(lambda start, rest: [start, *rest], first, st.lists(later | nested, max_size=4))
+
+
+@pytest.mark.parametrize(("T", "as_tensor"), [(v1, False), (v2, False), (v2, True)])
+@many
+@given(data=st.data(), height=sides, width=sides, seed=st.integers(0, 99))
+def test_geometry_after_one_resize_and_the_floats_are_one_run(compare, runs, T, as_tensor, data, height, width, seed):
+    image = Image.fromarray(noise(height + 8, width + 8, 3))
+    pipeline = T.Compose([*data.draw(fusing_steps(T)), *usual(T, False).transforms[2:]])
+    runs.clear()
+    assert compare(pipeline, v2.functional.pil_to_tensor(image) if as_tensor else image, seeds=[seed]) == set()
+    assert len(runs) == 1
+
+
 def detection_sample(kind=tv_tensors.Image, dtype=torch.uint8, count=(5,)):
     pixels = noise(40, 52, 3)
     image = (

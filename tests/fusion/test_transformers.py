@@ -11,6 +11,7 @@ from PIL import Image
 
 import resizefast as rf
 from resizefast._fusion import transformers as recogniser
+from resizefast._fusion.accelerated import Accelerated
 from tests.support.images import noise
 
 
@@ -125,10 +126,12 @@ def test_strict_names_the_resize(photo, name):
 
 def test_an_unknown_release_is_tried_first(compare, monkeypatch, photo):
     monkeypatch.setattr(recogniser, "_KNOWN_RELEASES", ())
+    monkeypatch.setattr(recogniser, "_trials", {})
     processor = transformers.CLIPImageProcessor()
     fused = rf.accelerate(processor)
-    assert isinstance(fused, recogniser.twin.Twin)
+    assert isinstance(fused, Accelerated)
     compare(processor, photo, fused=fused)
     monkeypatch.setattr(type(processor).__base__, "center_crop", lambda self, image, size: image[..., :224, :224])
+    recogniser._trials.clear()
     with pytest.warns(UserWarning, match="returned as it is"), pytest.warns(RuntimeWarning, match="bytes differ"):
         assert rf.accelerate(processor) is processor

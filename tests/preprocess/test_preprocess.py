@@ -15,8 +15,9 @@ from torchvision.transforms import functional as v1
 from torchvision.transforms.v2 import functional as v2
 
 import resizefast as rf
-from resizefast._ops import method, normalise
-from resizefast._peers import pillow
+from resizefast._declined import Declined
+from resizefast._ops import normalise
+from resizefast._peers import pillow, probe
 from tests.support.images import noise
 
 MEAN, STD = (0.485, 0.456, 0.406, 0.5, 0.1), (0.229, 0.224, 0.225, 0.25, 0.9)
@@ -110,10 +111,10 @@ def test_tensors_equal_the_v2_pipeline(isa, runs, case, channels, interleaved, d
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 def test_usual_statistics_take_the_formula_in_simd(isa, match, dtype):
     for mean, std in ((MEAN[:3], STD[:3]), ((0.5,), (0.5,)), (None, None)):
-        assert normalise.convert_for(dtype, match, 3, mean, std).uses_formula == (isa != "scalar")
+        assert normalise.convert_for(dtype, match == "torchvision", 3, mean, std).uses_formula == (isa != "scalar")
 
 
-@given(mean=st.floats(-2, 2), std=st.floats(1e-3, 1e3) | st.floats(-4, -0.01))
+@given(mean=st.floats(-2, 2), std=st.floats(1e-3, 5) | st.floats(-4, -0.01))
 def test_every_byte_is_normalised_as_each_peer_does(isa, mean, std):
     ramp = torch.arange(256, dtype=torch.uint8).reshape(1, 4, 64)
     as_v1 = v1.normalize(v1.convert_image_dtype(ramp), [mean], [std])
@@ -191,13 +192,13 @@ def test_tensors_that_we_do_not_serve_go_to_torch():
     assert_same_bits(rf.preprocess(floats, 24, **IMAGENET), v2.normalize(v2.resize(floats, 24), **IMAGENET))
 
 
-def test_a_pillow_that_we_cannot_reproduce_does_the_resize(monkeypatch):
+def test_a_pillow_that_we_cannot_reproduce_does_the_resize(monkeypatch, fresh_probes):
     image = as_pil(noise(30, 40, 4), "RGBA")
     options = {"crop": (1, 2, 20, 35), "center_crop": 12, "hflip": True}
     expected = rf.preprocess(image, 14, **options)
     monkeypatch.setattr(pillow, "resize_values", Mock(wraps=pillow.resize_values))
-    monkeypatch.setattr(pillow, "resize_convention", lambda name: None)
-    monkeypatch.setattr(method, "_methods", {})
+    monkeypatch.setattr(pillow, "resize_convention", Mock(side_effect=Declined))
+    probe.forget()
     np.testing.assert_array_equal(rf.preprocess(image, 14, **options), expected)
     pillow.resize_values.assert_called_once()
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import resizefast as rf
-from resizefast._engine import axes, native
+from resizefast._engine import native, weights
 from tests.support.images import assert_same, noise
 from tests.support.processes import run_python
 
@@ -140,7 +140,7 @@ def test_ten_thousand_sizes_take_flat_memory():
     """Their plans add up to over a gigabyte. The first two thousand sizes fill the cache; then only the heap frays."""
     calls = "[rf.resize(image, (1, width), match='pillow-13').size for width in widths[{}]]"
     setup = "image = np.ones((1, 5000), 'u1'); widths = np.random.default_rng(0).permutation(12_000) + 1; "
-    assert peak_growth(setup + calls.format(":2000"), calls.format("2000:")) < axes.CACHE_BYTES / 2
+    assert peak_growth(setup + calls.format(":2000"), calls.format("2000:")) < weights.CACHE_BYTES / 2
 
 
 def test_the_plan_cache_counts_its_bytes_and_keeps_to_its_bound():
@@ -148,8 +148,8 @@ def test_the_plan_cache_counts_its_bytes_and_keeps_to_its_bound():
     first = rf.resize(row, (1, 200_000))
     for width in range(200_001, 200_030):
         rf.resize(row, (1, width))
-        assert sum(axis[2] for axis in axes._cache.values()) == axes._cached_bytes <= LIMIT
-    lengths = [key[3] for key in axes._cache]
+        assert sum(axis.cost for axis in weights._cache.values()) == weights._cached_bytes <= LIMIT
+    lengths = [key[3] for key in weights._cache]
     assert 200_000 not in lengths
     assert 200_029 in lengths
     assert_same(rf.resize(row, (1, 200_000)), first)

@@ -160,7 +160,9 @@ def test_other_modes_go_to_pillow(runs, mode, interpolation):
     "option", [{"antialias": False}, {"match": "torchvision"}, {"match": "pillow-10.4"}, {"alpha": True}, {"out": 1}]
 )
 def test_what_pillow_cannot_honour_is_an_error(option):
-    with pytest.raises(ValueError, match=f"mode F image is resized by Pillow.*drop {next(iter(option))}"):
+    with pytest.raises(
+        ValueError, match=f"(mode F image is resized by Pillow|2 or 4 channels).*drop {next(iter(option))}"
+    ):
         rf.resize(pil_noise("F", 30, 40), 9, **option)
 
 

@@ -10,8 +10,6 @@ import pytest
 from PIL import Image
 
 import resizefast as rf
-from resizefast._ops import method
-from resizefast._peers import pillow
 from tests.resize.pillow_cases import digests
 from tests.support.images import assert_same, noise, pil_noise
 from tests.support.peers import array_by_pillow, by_pillow
@@ -30,8 +28,8 @@ _UNDER_ANOTHER_PILLOW = """
     warnings.simplefilter("error", RuntimeWarning)
     found = {"version": PIL.__version__, "theirs": digests(by_pillow), "in place": pil_memory.rows_of is not None}
     rf.resize(PIL.Image.new("L", (9, 9)), 5)
-    from resizefast._ops import handover
-    handover.to_pillow = None  # so that only the kernels can answer
+    from resizefast._ops import resize_handover
+    resize_handover.resize = None  # so that only the kernels can answer
     sample = PIL.Image.new("RGB", (9, 9))
     sample.info["dpi"] = (7, 7)
     ours = rf.resize(sample, (5, 6))
@@ -96,25 +94,22 @@ def test_borrowed_and_large_images_under_a_release(version):
 def test_the_probe_finds_each_pass_order_under_a_strange_version(version):
     code = """
         import json, PIL.Image, resizefast as rf
-        from resizefast._ops import handover
+        from resizefast._ops import resize_handover
         from tests.resize.pillow_cases import digests
 
-        PIL.__version__, handover.to_pillow = "99.0.0", None
+        PIL.__version__, resize_handover.resize = "99.0.0", None
         print(json.dumps(digests(rf.resize)))
     """
     assert json.loads(run_python(code, pillow_aside(version))) == under(version)["theirs"]
 
 
 @pytest.fixture
-def unknown_pillow(monkeypatch):
+def unknown_pillow(monkeypatch, fresh_probes):
     """Give the installed Pillow a strange version, and return the calls of its resize."""
     calls, resize = [], Image.Image.resize
     monkeypatch.setattr(PIL, "__version__", "99.0.0")
-    monkeypatch.setattr(method, "_methods", {})
     monkeypatch.setattr(Image.Image, "resize", lambda *given: calls.append(given) or resize(*given))
-    pillow.resize_convention.cache_clear()
-    yield calls
-    pillow.resize_convention.cache_clear()
+    return calls
 
 
 def change_pillow(monkeypatch, modes=None):

@@ -2,12 +2,13 @@
 
 import os
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import resizefast as rf
-from resizefast._engine import axes, native
+from resizefast._engine import native, pool, weights
 from tests.support.images import assert_same, noise
 from tests.support.peers import array_by_pillow
 from tests.support.processes import run_python
@@ -69,7 +70,7 @@ def test_a_kernel_set_that_the_cpu_lacks_is_an_error(name):
 
 
 def test_threads_that_evict_each_others_plans(monkeypatch):
-    monkeypatch.setattr(axes, "CACHE_BYTES", 20_000)
+    monkeypatch.setattr(weights, "CACHE_BYTES", 20_000)
     values, sizes = noise(60, 70, 3), [(20 + i, 90 - i) for i in range(40)]
     expected = [array_by_pillow(values, size, "lanczos") for size in sizes]
 
@@ -84,7 +85,7 @@ def test_threads_that_evict_each_others_plans(monkeypatch):
             list(pool.map(work, range(0, 40, 5)))
     finally:
         sys.setswitchinterval(interval)
-    assert sum(axis[2] for axis in axes._cache.values()) == axes._cached_bytes <= 20_000
+    assert sum(axis.cost for axis in weights._cache.values()) == weights._cached_bytes <= 20_000
 
 
 def test_callers_on_several_threads_share_the_workers():
@@ -100,11 +101,11 @@ def test_callers_on_several_threads_share_the_workers():
 def test_a_forked_child_resizes_on_threads_even_if_the_cache_was_locked():
     code = """
         import os, signal, threading, numpy as np, resizefast as rf
-        from resizefast._engine import axes
+        from resizefast._engine import weights
 
         image = np.random.default_rng(0).integers(0, 256, (900, 900, 3), "u1")
         expected = rf.resize(image, 300, threads=2)
-        holder = threading.Thread(target=axes._lock.acquire)
+        holder = threading.Thread(target=weights._lock.acquire)
         holder.start()
         holder.join()
         if child := os.fork():
@@ -116,3 +117,48 @@ def test_a_forked_child_resizes_on_threads_even_if_the_cache_was_locked():
             os._exit(0 if same and threading.active_count() == 2 else 1)
     """
     assert run_python(code) == "0\n"
+
+
+def test_a_refused_thread_leaves_the_work_to_the_others(monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(pool, "_workers", [])
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    batch = noise(6, 300, 400, 3)
+    assert_same(rf.resize(batch, (90, 70), threads=4), rf.resize(batch, (90, 70)))
+
+
+# Makes the import that a first call needs so slow that other threads surely meet it half done.
+SLOW_FIRST_CALL = """
+    import os, signal, sys, threading, time
+    from PIL import Image
+    import resizefast as rf
+
+    image, importing = Image.new("RGB", (120, 90)), threading.Event()
+
+    class Slow:
+        def find_spec(self, name, path, target=None):
+            if name == "resizefast._adapters.pil_memory":
+                importing.set()
+                time.sleep(0.3)
+
+    sys.meta_path.insert(0, Slow())
+    threading.Thread(target=rf.resize, args=(image, 30)).start()
+    assert importing.wait(60)
+"""
+
+
+def test_a_call_during_another_threads_first_call():
+    assert run_python(SLOW_FIRST_CALL + "    print(rf.preprocess(image, 30).shape)") == "(3, 30, 40)\n"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_fork_during_a_first_call():
+    code = """
+    if not (child := os.fork()):
+        signal.alarm(20)
+        os._exit(rf.resize(image, 30).width)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    """
+    assert run_python(SLOW_FIRST_CALL + code) == "40\n"

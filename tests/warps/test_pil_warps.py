@@ -1,6 +1,7 @@
 """Image.transform and Image.rotate against the installed Pillow."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,14 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageTransform
 
-from resizefast._engine import warp
+from resizefast._conventions import warps as warp
+from resizefast._dropins import attempt
+from resizefast._dropins.pillow_warps import rotate, transform
 from resizefast._peers import pillow, pillow_warps
-from resizefast._pil.warps import try_rotate, try_transform
 
 AFFINE, EXTENT, PERSPECTIVE = Image.Transform.AFFINE, Image.Transform.EXTENT, Image.Transform.PERSPECTIVE
 FILTERS = [Image.Resampling.NEAREST, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC]
 MODES = ["1", "L", "P", "LA", "La", "PA", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "LAB"]
 TURN = (0.9, 0.31, -4.2, -0.29, 1.07, 6.1)
+
+# These return None for what they leave to Pillow.
+try_rotate, try_transform = (partial(attempt, ours, lambda *args, **kwargs: None) for ours in (rotate, transform))
 
 
 def noise(mode, width=53, height=37):
@@ -124,11 +129,8 @@ def test_other_methods_and_mistakes_are_left_to_pillow(runs, options):
 
 
 @pytest.fixture
-def unknown_pillow(monkeypatch):
+def unknown_pillow(monkeypatch, fresh_probes):
     monkeypatch.setattr(pillow, "is_known", lambda: False)
-    pillow_warps.installed_flags.cache_clear()
-    yield
-    pillow_warps.installed_flags.cache_clear()
 
 
 @pytest.mark.parametrize("name", ["nearest", "bilinear", "bicubic"])

@@ -10,9 +10,10 @@ from torchvision.transforms import InterpolationMode
 from torchvision.transforms import functional as v1
 from torchvision.transforms.v2 import functional as v2
 
-from resizefast._engine import warp
+from resizefast._conventions import warps as warp
+from resizefast._declined import Declined
+from resizefast._dropins import torchvision_warps as _warps
 from resizefast._peers import torchvision_warps
-from resizefast.transforms import _warps
 from tests.support import images
 
 NEAREST, BILINEAR, BICUBIC = InterpolationMode.NEAREST, InterpolationMode.BILINEAR, InterpolationMode.BICUBIC
@@ -115,7 +116,8 @@ def test_labels_past_float32_survive():
     ],
 )
 def test_the_rest_is_left_to_torchvision(image, options):
-    assert _warps.v2_rotate(image, **{"angle": 30, **options}) is None
+    with pytest.raises(Declined):
+        _warps.v2_rotate(image, **{"angle": 30, **options})
 
 
 def test_the_probe_accepts_exactly_one_grid():

@@ -87,7 +87,9 @@ def test_pil_images_turn_as_in_pillow(name, mode, angle):
     fill = (255, 100, 50, 200)[: len(image.getbands())]
     for options in ({}, {"expand": True}, {"center": (0, 0)}, {"center": (10.5, 30), "expand": True}):
         ours = rf.rotate(image, angle, name, fill=fill, **options)
-        theirs = image.rotate(angle, pillow.resampling(name), fillcolor=fill if len(fill) > 1 else fill[0], **options)
+        wide = image.convert("I") if mode == "I;16" and name != "nearest" else image  # Pillow filters I;16 as bytes
+        theirs = wide.rotate(angle, pillow.resampling(name), fillcolor=fill if len(fill) > 1 else fill[0], **options)
+        theirs = theirs if wide is image else theirs.convert(mode)
         assert (ours.mode, ours.size, ours.getpalette()) == (theirs.mode, theirs.size, theirs.getpalette())
         assert ours.tobytes() == theirs.tobytes()
 

@@ -5,7 +5,7 @@ from typing import Any as _Any
 from torchvision.transforms import v2 as _peer
 
 from resizefast._fusion import fuser as _fuser
-from resizefast.transforms import _mirror
+from resizefast.transforms import _stand_in
 from resizefast.transforms.v2 import _kernels, functional  # noqa: F401
 
 
@@ -45,7 +45,9 @@ class Compose(_peer.Compose):
     """torchvision's Compose, which runs neighbouring steps as one pass where that gives the same bytes and draws."""
 
     def forward(self, *inputs: _Any) -> _Any:
-        return super().forward(*inputs) if _mirror.is_compiling() or not inputs else _fuser.run(self.transforms, inputs)
+        return (
+            super().forward(*inputs) if _stand_in.is_compiling() or not inputs else _fuser.run(self.transforms, inputs)
+        )
 
 
-__getattr__ = _mirror.borrow_names(globals(), _peer)
+__getattr__ = _stand_in.borrow_names(globals(), _peer)

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from torchvision.transforms.v2 import Transform, functional
 
-from resizefast.transforms import _resize, _warps
-from resizefast.transforms._mirror import is_compiling
+from resizefast._declined import Declined
+from resizefast._dropins import torchvision_resize, torchvision_warps
+from resizefast.transforms._stand_in import is_compiling
 
-# Each takes its functional's arguments, and returns None for what it does not serve.
-ATTEMPTS: dict[Callable[..., Any], Callable[..., Any]] = {
-    functional.resize: _resize.v2_resize,
-    functional.resized_crop: _resize.v2_resized_crop,
-    functional.rotate: _warps.v2_rotate,
-    functional.affine: _warps.v2_affine,
-    functional.perspective: _warps.v2_perspective,
+_OURS: dict[Callable[..., Any], Callable[..., Any]] = {
+    functional.resize: torchvision_resize.v2_resize,
+    functional.resized_crop: torchvision_resize.v2_resized_crop,
+    functional.rotate: torchvision_warps.v2_rotate,
+    functional.affine: torchvision_warps.v2_affine,
+    functional.perspective: torchvision_warps.v2_perspective,
 }
 
 
@@ -24,9 +24,12 @@ class OnOurKernels(Transform):
     """Comes before a class of torchvision's, which keeps its parameters, its draws and its walk through a sample."""
 
     def _call_kernel(self, functional: Callable[..., Any], inpt: Any, *args: Any, **kwargs: Any) -> Any:
-        attempt = None if is_compiling() else ATTEMPTS.get(functional)
-        result = attempt(inpt, *args, **kwargs) if attempt else None
-        return super()._call_kernel(functional, inpt, *args, **kwargs) if result is None else result
+        if not is_compiling() and functional in _OURS:
+            try:
+                return _OURS[functional](inpt, *args, **kwargs)
+            except Declined:
+                pass
+        return super()._call_kernel(functional, inpt, *args, **kwargs)
 
 
 class Resizing(OnOurKernels):

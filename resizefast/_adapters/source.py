@@ -1,0 +1,80 @@
+"""What a plan knows of the image that it reads, and of the one that it writes. Neither holds pixels."""
+
+import enum
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from resizefast._declined import Declined
+from resizefast._engine.native import lib
+from resizefast._engine.view import MAX_SIDE, Axis, View
+
+ARRAY, TENSOR, PIL = "ndarray", "tensor", "PIL image"
+
+# An image's address, and what keeps that memory alive.
+Pixels = tuple[int, Any]
+
+
+class Order(enum.IntEnum):
+    """How an image lies in memory, as far as torch chooses its kernels and its results' layouts by that."""
+
+    PLANES = enum.auto()
+    PIXELS = enum.auto()  # channels last, and dense
+    PIXELS_WITH_GAPS = enum.auto()  # as after a crop
+
+
+PLANES, PIXELS, PIXELS_WITH_GAPS = Order
+
+
+class Source:
+    """One form of image, which all images of that kind, shape, type and strides share."""
+
+    # What most forms never change.
+    batch: Sequence[Axis] = ()  # the leading axes
+    leading: tuple[int, ...] = ()  # their lengths
+    is_flat = False  # it has no axis of channels
+    channels_last = False  # in its shape
+    mode = ""
+    has_alpha = False
+    labels: str | None = None  # for a mask or a palette, the nearest that it takes in place of any filter
+    order: Order = PLANES
+    is_regular = True  # its memory is in CHW or HWC order
+    closes_gaps = True  # it counts as its dense copy, except for the layout of a result
+    tensor_type: Any = None
+    kernel: Any = staticmethod(lib.rf_resize)
+
+    def __init__(self, kind: str, view: View, dtype: Any, locate: Callable[[Any], Pixels]) -> None:
+        self.kind, self.view, self.dtype, self.locate = kind, view, dtype, locate
+        self.height, self.width, self.channels, self.item = view.height, view.width, view.channels, view.item
+        self.bands = self.channels  # Pillow keeps two bands in four channels
+        self.holds_bytes = True  # of the unsigned kind, which filters take
+        if not (0 < self.height <= MAX_SIDE and 0 < self.width <= MAX_SIDE and 0 < self.channels <= MAX_SIDE):
+            raise Declined(f"the image is empty, or has a side of over {MAX_SIDE:,}")
+
+    @property
+    def images(self) -> int:
+        return math.prod(self.leading)
+
+    def order_of_result(self, order: Order) -> Order:
+        """torch keeps channels last for a batch, and for one image only if that is dense."""
+        return order if order is not PIXELS_WITH_GAPS else PIXELS if self.images > 1 else PLANES
+
+
+class Output:
+    """One form of result."""
+
+    view: View
+    batch: Sequence[Axis] = ()
+
+    def new(self, like: Any) -> Pixels:
+        """Return unset memory. `like` is the image that it is made from."""
+        raise NotImplementedError
+
+    def finish(self, owner: Any, like: Any) -> Any:
+        """Return what the caller gets, once the memory has been written."""
+        return owner
+
+
+def too_large(shape: Sequence[int], item: int) -> MemoryError:
+    size = math.prod(shape) * item
+    return MemoryError(f"a result of shape {tuple(shape)} needs {size:,} bytes, which is too many; ask for less")

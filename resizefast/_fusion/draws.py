@@ -1,0 +1,69 @@
+"""torch's random draws of one number, from its own generator, without making a tensor for each."""
+
+import functools
+import math
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from resizefast._engine.view import Rect
+
+
+class _Cells(threading.local):
+    def __init__(self) -> None:
+        with torch.inference_mode(False):
+            floats = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
+            self.floats = {dtype: torch.empty(1, dtype=dtype, device="cpu") for dtype in floats}
+            self.whole = torch.empty(1, dtype=torch.int64, device="cpu")
+
+
+_cells = _Cells()
+_default_dtype = torch.get_default_dtype
+
+
+def uniform(low: Any, high: Any) -> float:
+    """Return `torch.empty(1).uniform_(low, high).item()`."""
+    return _cells.floats[_default_dtype()].uniform_(low, high).item()
+
+
+def below(limit: int) -> int:
+    """Return `torch.randint(limit, (1,)).item()`."""
+    return _cells.whole.random_(0, limit).item()
+
+
+@functools.lru_cache(64)
+def _rounded(chance: float, dtype: Any) -> float:
+    return torch.tensor(chance, dtype=dtype).item()
+
+
+def versus(chance: Any) -> float:
+    """Return a number with the sign of `torch.rand(1) - chance`, which compares in the draw's precision."""
+    dtype = _default_dtype()
+    drawn = _cells.floats[dtype].uniform_()
+    if type(chance) is float and dtype is torch.float32:
+        return drawn.item() - _rounded(chance, dtype)
+    return -1 if drawn < chance else 1 if drawn > chance else 0 if drawn == chance else math.nan
+
+
+@functools.lru_cache(64, typed=True)
+def logarithms(dtype: Any, *ratio: float) -> list[float]:
+    return torch.log(torch.tensor(ratio)).tolist()
+
+
+def crop_window(height: int, width: int, scale: Sequence[float], ratio: Sequence[float], logs: Sequence[float]) -> Rect:
+    """Return what RandomResizedCrop draws: ten tries at an area and a shape that fit, and otherwise the middle."""
+    cell = _cells.floats[_default_dtype()]
+    for _ in range(10):
+        area = height * width * cell.uniform_(scale[0], scale[1]).item()
+        shape = cell.uniform_(logs[0], logs[1]).exp_().item()
+        rows, columns = round(math.sqrt(area / shape)), round(math.sqrt(area * shape))
+        if 0 < rows <= height and 0 < columns <= width:
+            return Rect(below(height - rows + 1), below(width - columns + 1), rows, columns)
+    rows, columns = height, width
+    if width / height < min(ratio):
+        rows = round(width / min(ratio))
+    elif width / height > max(ratio):
+        columns = round(height * max(ratio))
+    return Rect((height - rows) // 2, (width - columns) // 2, rows, columns)

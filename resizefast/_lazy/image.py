@@ -1,0 +1,242 @@
+"""An image whose steps have been noted, but not yet done."""
+
+import operator
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from resizefast._adapters import BY_TYPE, adapter_for, array, strided
+from resizefast._adapters.source import ARRAY, PIL, PIXELS, PIXELS_WITH_GAPS, PLANES, TENSOR, Order, Source
+from resizefast._conventions import Convention
+from resizefast._declined import Declined
+from resizefast._engine.view import Rect
+from resizefast._lazy.values import ValueTable
+from resizefast._loading import load
+from resizefast._plan import job
+from resizefast._plan.plan import Plan, check_size
+
+
+def whole(*values: Any) -> list[int]:
+    try:
+        return [operator.index(value) for value in values]
+    except TypeError:
+        raise Declined(f"{values} are not whole numbers") from None
+
+
+def check_unwatched() -> None:
+    load("._adapters.tensor").check_unwatched()
+
+
+class LazyImage:
+    """Stands for what the stock steps would hold by now: its kind, size, values and order in memory."""
+
+    # What most images never change.
+    table: ValueTable | None = None  # set once its values are floats
+    is_new = False  # the stock steps would have made a copy by now
+    was_reshaped = False  # as by v2's resize. That changes the stride of a batch of one, and torch chooses by it
+    # Steps that do to a tiny PIL image's `info` what the stock ones do to that of `_first`.
+    _info_steps: tuple[Callable[[Any], Any], ...] = ()
+
+    def __init__(self, image: Any, layout: str | None = None) -> None:
+        """`layout` is for arrays that are not HWC, and for tensors that are not CHW."""
+        self._first = image
+        self._read(image, layout)
+
+    def _read(self, image: Any, layout: str | None) -> None:
+        try:
+            adapter = BY_TYPE.get(type(image)) or adapter_for(image)
+        except TypeError:
+            raise Declined(f"it gets a {type(image).__name__}, not an image") from None
+        self.origin, self.kind = image, adapter.KIND
+        if self.kind == PIL:
+            source = adapter.describe(image, None)
+            if type(image).resize is not sys.modules["PIL.Image"].Image.resize:
+                raise Declined(f"a {type(image).__name__} has methods of its own")
+        elif self.kind == TENSOR:
+            source = self._describe_tensor(adapter, image, layout or "CHW")
+        else:
+            if type(image) is not np.ndarray or image.dtype != np.uint8 or image.ndim not in (2, 3):
+                raise Declined(f"the kernels do not take a {image.ndim}-dimensional {image.dtype} array")
+            source = array.describe(image, layout or "HWC")
+        self.plan, self.pixels = Plan(source), source.locate(image)
+        self.mode, self.labels, self.tensor_type = source.mode, source.labels, source.tensor_type
+        self.is_flat = source.is_flat and self.kind == TENSOR
+        if self.kind == ARRAY and layout == "CHW" and abs(image.strides[0]) < abs(image.strides[-1]):
+            self.plan.order = PIXELS
+
+    def _describe_tensor(self, adapter: Any, image: Any, layout: str) -> Source:
+        adapter.check_unwatched()
+        if (rank := adapter.plain(image).ndim) < 3 and (rank < 2 or not adapter.labels_of(image)):
+            raise Declined(f"a tensor of {rank} dimensions is no image")
+        source: Source = adapter.describe(image if layout == "CHW" else image.movedim(-1, -3), "CHW")
+        if not (source.holds_bytes or source.labels):
+            raise Declined(f"it gets a {source.dtype} tensor; the kernels take uint8")
+        if not source.images:
+            raise Declined("the batch is empty")
+        if not source.is_regular or (source.order is not PLANES and not source.holds_bytes):
+            raise Declined("torchvision reorders this tensor's memory; call .contiguous() on it")
+        if source.batch:
+            self.was_reshaped = source.batch[-1].stride == source.channels
+        return source
+
+    @property
+    def height(self) -> int:
+        return self.plan.height
+
+    @property
+    def width(self) -> int:
+        return self.plan.width
+
+    @property
+    def channels(self) -> int:
+        source = self.plan.source
+        return source.bands if self.kind == PIL else source.channels
+
+    @property
+    def is_mask(self) -> bool:
+        return self.kind == TENSOR and self.labels is not None
+
+    def _need_bytes(self) -> None:
+        if self.table:
+            raise Declined("it comes after the conversion to float; move it before that")
+
+    def cut(self, top: int, left: int, height: int, width: int, fill: Sequence[int] | None = None) -> None:
+        """Keep a window, and pad it with `fill` where it reaches outside."""
+        self._need_bytes()
+        if not type(top) is type(left) is type(height) is type(width) is int:
+            top, left, height, width = whole(top, left, height, width)
+        check_size(height, width)
+        window = Rect(top, left, height, width)
+        if not window.lies_in(self.plan.height, self.plan.width):
+            self._start_padding(fill)
+        order = self.plan.order
+        self.plan.cut(window)
+        if self.kind != TENSOR:  # these have no gaps, and keep their order when padded
+            self.plan.order, self.is_new = order, self.is_new or self.kind == PIL
+
+    def _start_padding(self, fill: Sequence[int] | None) -> None:
+        source = self.plan.source
+        if fill is None:
+            raise Declined("it reaches outside the image")
+        if not source.holds_bytes or (self.mode and self.mode not in load("._adapters.pil").PLAIN_MODES):
+            raise Declined("the kernels pad plain 8-bit values only")
+        if self.plan.order is not PLANES and source.leading:
+            raise Declined("torch pads this tensor, as it alone knows the order in memory that results")
+        pixel = bytes(fill) * (self.channels if len(fill) == 1 else 1)
+        if len(pixel) != self.channels:
+            raise Declined(f"its fill has {len(pixel)} values for {self.channels} channels")
+        if len(pixel) < source.channels:  # Pillow keeps LA as L, L, L, A
+            pixel = pixel[:1] * 3 + pixel[1:]
+        if self.plan.fill not in (None, pixel):
+            self._settle()
+        self.plan.fill, self.is_new = pixel, True
+        if self.kind == PIL:
+            self._info_steps += (_padded,)
+
+    def check_resize(self, height: int, width: int, convention: Convention) -> None:
+        """Raise what `resize` would, so that a crop before it is not made in vain."""
+        self._need_bytes()
+        self.plan.check_resize(height, width, convention)
+
+    def resize(self, height: int, width: int, convention: Convention, alpha: bool = False) -> None:
+        self._need_bytes()
+        if height == self.plan.height and width == self.plan.width:
+            return
+        if not self.plan.only_crops:
+            self.plan.check_resize(height, width, convention)
+            self._settle()
+        self.plan.resize(height, width, convention, alpha)
+        self.is_new = self.was_reshaped = True
+
+    def hflip(self) -> None:
+        self.plan.hflip()
+        self.is_new = True
+
+    def vflip(self) -> None:
+        self.plan.vflip()
+        self.is_new = True
+
+    def become(self, kind: str, order: Order, tensor_type: Any = None) -> None:
+        """Turn into a new CHW tensor or array of the same values."""
+        if kind == TENSOR:
+            check_unwatched()
+        plan = self.plan
+        if self.kind == PIL:
+            pil = load("._adapters.pil")
+            if self.mode not in pil.PLAIN_MODES and self.mode != "P":
+                raise Declined(f"a mode {self.mode} image holds no plain 8-bit values")
+            if self.mode in pil.DOUBLED_MODES:
+                plan.source, plan.fill = pil.as_bands(plan.source), plan.fill and plan.fill[2:]
+        self.kind, self.mode, self.labels, self.tensor_type, self.is_new = kind, "", None, tensor_type, True
+        plan.order, plan.closes_gaps = order, False
+
+    def map_values(self, table: ValueTable) -> None:
+        self.table, self.plan.convert, self.is_new = table, table.convert, True
+        self.plan.close_gaps()
+
+    def _settle(self) -> None:
+        """Do the steps so far, as the next one cannot join them."""
+        self._read(self._render(), "CHW")
+
+    def result(self) -> Any:
+        """Return the real image."""
+        if not self.is_new:
+            return self._view() if self.kind == TENSOR else self.origin
+        image = self._render()
+        if self._info_steps and self.kind == PIL:
+            image.info = self._info()
+        return image
+
+    def _info(self) -> dict[Any, Any]:
+        if not self._first.info:
+            return {}
+        tiny = sys.modules["PIL.Image"].new(self._first.mode, (1, 1))
+        tiny.info = self._first.info
+        for step in self._info_steps:
+            tiny = step(tiny)
+        return tiny.info
+
+    def _view(self) -> Any:
+        plan, (_, tensor) = self.plan, self.pixels
+        if plan.place == plan.crop and type(self.origin) is self.tensor_type:
+            return self.origin
+        view = tensor[..., plan.top : plan.top + plan.height, plan.left : plan.left + plan.width]
+        return view if type(view) is self.tensor_type else view.as_subclass(self.tensor_type)
+
+    def _render(self) -> Any:
+        plan = self.plan
+        if self.kind == PIL:
+            output = load("._adapters.pil").output(self.mode, plan.height, plan.width)
+            return job.render(plan, self.pixels, output, self.origin)
+        source = plan.source
+        dtype = self.table.values.dtype if self.table else source.dtype
+        if self.kind == ARRAY:
+            dtype = dtype if self.table else array.UINT8
+            output = array.output((source.channels, plan.height, plan.width), dtype, False, plan.order is not PLANES)
+            return job.render(plan, self.pixels, output)
+        tensors = load("._adapters.tensor")
+        has_gaps = plan.order is PIXELS_WITH_GAPS and source.channels > 1
+        channels = None if self.is_flat else source.channels
+        shape = strided.shape_of(source.leading, plan.height, plan.width, channels, False)
+        output = tensors.output(
+            shape,
+            dtype if self.table or source.kind == TENSOR else tensors.UINT8,
+            False,
+            plan.order is not PLANES and source.channels > 1,
+            self.tensor_type,
+            has_gaps,  # torch chooses kernels and layouts by them, so a crop keeps some
+        )
+        result = job.render(plan, self.pixels, output)
+        if self.was_reshaped and source.leading and source.images == 1:
+            return tensors.plain(result).view(shape).as_subclass(self.tensor_type)
+        return result
+
+
+def _padded(image: Any) -> Any:
+    return load("PIL.ImageOps").expand(image, 1)
+
+
+def real(value: Any) -> Any:
+    return value.result() if type(value) is LazyImage else value
