@@ -56,7 +56,8 @@ def describe(image: Image.Image, layout: str | None = None) -> Source:
 
 
 def describe_loaded(image: Image.Image) -> Source:
-    image.load()  # some formats know their mode and size only then
+    if type(image) is not Image.Image or image.palette:
+        image.load()  # some formats know their mode and size only then, and a palette may be pending
     core = image.im
     return source_of(core.mode, core.size, pil_memory.rows_of is None)
 

@@ -65,6 +65,7 @@ class Output:
 
     view: View
     batch: Sequence[Axis] = ()
+    is_shared = True  # among calls, as it holds no memory of the caller's
 
     def new(self, like: Any) -> Pixels:
         """Return unset memory. `like` is the image that it is made from."""

@@ -86,6 +86,8 @@ class Dense(Output):
 class Given(Output):
     """The caller's `out`, in place of a new array or tensor."""
 
+    is_shared = False
+
     def __init__(self, out: Any, memory: Memory, wanted: Dense) -> None:
         if tuple(memory.shape) != wanted.shape or out.dtype != wanted.dtype:
             raise ValueError(

@@ -12,7 +12,7 @@ from resizefast._engine.weights import Weights
 Matrix = Sequence[float]
 
 _new = ffi.new
-_RESIZE = ffi.typeof("rf_resize_request *")
+_RESIZE, _WARP, _BYTES = map(ffi.typeof, ("rf_resize_request *", "rf_warp_request *", "uint8_t[]"))
 
 
 class Resampling(NamedTuple):
@@ -33,7 +33,11 @@ class Sampling(NamedTuple):
 
 def constant(data: bytes) -> Any:
     """Return bytes in a form that a request can point at. Keep that for as long as the request."""
-    return ffi.from_buffer("uint8_t[]", data)
+    return ffi.from_buffer(_BYTES, data)
+
+
+def floats(values: Sequence[float]) -> Any:
+    return _new("float[]", values) if values else ffi.NULL
 
 
 def resize(
@@ -62,11 +66,11 @@ def resize(
 def warp(
     source: View, target: View, top: int, rows: int, matrix: Matrix, sampling: Sampling, fill: Any, backdrop: Any
 ) -> Any:
-    request = _new("rf_warp_request *")
+    request = _new(_WARP)
     request.source, request.target, request.top, request.rows = source, target, top, rows
     request.rule, request.taps, request.matrix = sampling.rule, sampling.taps, list(matrix)
     request.flags = sampling.flags | (lib.RF_WARP_PERSPECTIVE if len(matrix) == 8 else 0)
-    request.fill, request.backdrop = fill, ffi.cast("float *", backdrop)
+    request.fill, request.backdrop = fill, backdrop
     return request
 
 

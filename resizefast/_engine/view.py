@@ -22,6 +22,10 @@ class Rect(NamedTuple):
     height: int
     width: int
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.height, self.width
+
     def lies_in(self, height: int, width: int) -> bool:
         """Say whether it holds pixels, and only those of an image of this size."""
         return 0 <= self.top < self.top + self.height <= height and 0 <= self.left < self.left + self.width <= width

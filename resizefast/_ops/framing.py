@@ -1,10 +1,14 @@
 """The geometry of preprocess(): from its arguments and an image's size to what is cut, resized and kept."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from resizefast._adapters.source import Source
 from resizefast._engine.view import Rect
 from resizefast._plan import arguments
 from resizefast._plan.plan import centred
+
+ITEM_ERRORS = (TypeError, ValueError, OSError)
 
 _SIZE_EXAMPLE = "(height, width), or one whole number for a square"
 
@@ -66,6 +70,27 @@ def flips(hflip: Any, count: int | None) -> list[bool]:
     return [arguments.flag(hflip, "hflip")] * (1 if count is None else count)
 
 
+def unequal(own: Sequence[int], first: Sequence[int]) -> ValueError:
+    return ValueError(
+        f"it would become {'x'.join(map(str, own))}, but the first becomes {'x'.join(map(str, first))}; "
+        "pass (height, width) as size, or center_crop, or letterbox=True"
+    )
+
+
+def named(error: Exception, index: int) -> Exception:
+    return next(kind for kind in ITEM_ERRORS if isinstance(error, kind))(f"images[{index}]: {error}")
+
+
+class Frame(NamedTuple):
+    """One image is cropped and resized. A window of that is kept, padded where it reaches outside."""
+
+    crop: Rect | None
+    height: int
+    width: int
+    window: Rect
+    hflip: bool
+
+
 class Framing:
     """The arguments that are the same for every image."""
 
@@ -80,12 +105,28 @@ class Framing:
                 raise ValueError("letterbox=True keeps the whole picture and fills size; drop center_crop and max_size")
             self.canvas = pair(size, "size")
 
-    def frame(self, height: int, width: int) -> tuple[int, int, Rect]:
-        """Return the size to resize to, and the window of that to keep. It is padded where it reaches outside."""
+    def of(self, height: int, width: int, crop: Any, hflip: bool) -> Frame:
+        if crop is not None:
+            _, _, height, width = crop = crop_region(crop, height, width)
         if self.letterbox and self.canvas:
             top, left, height, width = fitted(height, width, *self.canvas)
-            return height, width, Rect(-top, -left, *self.canvas)
+            return Frame(crop, height, width, Rect(-top, -left, *self.canvas), hflip)
         if self.size is not None or self.max_size is not None:
             height, width = arguments.output_size(height, width, self.size, self.max_size)
         rows, columns = self.canvas or (height, width)
-        return height, width, Rect(centred(height, rows), centred(width, columns), rows, columns)
+        return Frame(crop, height, width, Rect(centred(height, rows), centred(width, columns), rows, columns), hflip)
+
+    def of_each(self, sources: Sequence[Source], count: int | None, crop: Any, hflip: Any) -> list[Frame]:
+        """`count` is None for a lone image. An empty batch has one source all the same, which gives its shape."""
+        own_crops = [None] * len(sources) if crop is None else crops(crop, count) or [None]
+        own_flips = [False] * len(sources) if hflip is False else flips(hflip, count) or [False]
+        frames: list[Frame] = []
+        try:
+            for source, own_crop, own_flip in zip(sources, own_crops, own_flips, strict=True):
+                frame = self.of(source.height, source.width, own_crop, own_flip)
+                if frames and frame.window.size != frames[0].window.size:
+                    raise unequal(frame.window.size, frames[0].window.size)
+                frames.append(frame)
+        except ITEM_ERRORS as error:
+            raise error if count is None else named(error, len(frames)) from None
+        return frames

@@ -84,7 +84,7 @@ def warp(planes: Any, matrix: Matrix, height: int, width: int, interpolation: st
     return torch.where(inside, result, outside)
 
 
-def preprocess(
+def _preprocess_one(
     image: Any,
     crop: Any,
     hflip: bool,
@@ -101,10 +101,9 @@ def preprocess(
     if not (image.dtype is torch.uint8 or image.is_floating_point()):
         raise TypeError(f"the image has dtype {image.dtype}, but preprocess takes uint8 or floats; convert it first")
     image = as_planes(image, layout)
-    if crop is not None:
-        top, left, height, width = framing.crop_region(crop, *image.shape[-2:])
-        image = image[..., top : top + height, left : left + width]
-    height, width, window = frames.frame(*image.shape[-2:])
+    crop, height, width, window, _ = frames.of(image.shape[-2], image.shape[-1], crop, hflip)
+    if crop:
+        image = image[..., crop.top : crop.top + crop.height, crop.left : crop.left + crop.width]
     image = load("._ops.resize_handover").to_torchvision(image, (height, width), None, method, "CHW", None, None)
     top, left, rows, columns = window
     image = image[..., max(top, 0) : top + rows, max(left, 0) : left + columns]
@@ -123,3 +122,19 @@ def preprocess(
     mean, std = normalise.checked(mean, std, channels)
     image = functional.normalize(functional.to_dtype(image, torch.float32, scale=True), list(mean), list(std))
     return image.to(getattr(torch, dtype))
+
+
+def preprocess(images: Any, listed: bool, crop: Any, hflip: Any, settings: Any) -> Any:
+    count = len(images) if listed or images.ndim > 3 else None
+    crops, flips = framing.crops(crop, count), framing.flips(hflip, count)
+    if not listed and all(each == crops[0] for each in crops) and len(set(flips)) < 2:
+        return _preprocess_one(images, crops[0] if crops else None, any(flips), *settings)
+    results: list[Any] = []
+    for index, image in enumerate(images):
+        try:
+            results.append(_preprocess_one(image, crops[index], flips[index], *settings))
+            if results[-1].shape != results[0].shape:
+                raise framing.unequal(results[-1].shape, results[0].shape)
+        except framing.ITEM_ERRORS as error:
+            raise framing.named(error, index) from None
+    return torch.stack(results)

@@ -120,6 +120,8 @@ def output_size(height: int, width: int, size: Any, max_size: Any) -> tuple[int,
 
 def fill_bytes(values: Sequence[Any], dtype: Any) -> bytes:
     """Return the values as a pixel of this dtype. Floats are rounded to it; a label that would change is refused."""
+    if not any(values) and all(type(value) is int for value in values):  # the usual case, in few steps
+        return bytes(len(values) * dtype.itemsize)
     if not isinstance(dtype, np.dtype):  # torch's
         if (name := str(dtype).removeprefix("torch.")) not in np.sctypeDict:
             torch = sys.modules["torch"]

@@ -1,6 +1,6 @@
 """A plan with its output: ready to run on any image of its source's form."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from resizefast._adapters import Adapter
@@ -60,13 +60,23 @@ def run(job: Job, pixels: Pixels, output: Output, like: Any, threads: int = 1) -
 def run_each(work: Sequence[tuple[Job, Pixels, int]], output: Output, threads: int = 1) -> Any:
     """Return one batch, whose every image has a job, pixels and an offset from those."""
     target, result = output.new(None)
-    tasks = [(*each, target + place) for each, place in zip(work, offsets(output.batch), strict=True)]
-    pool.run_parallel(Job.run, tasks, threads)
+    places = offsets(output.batch) if output.batch else (0,)
+    pool.run_parallel(Job.run, [(*each, target + place) for each, place in zip(work, places, strict=True)], threads)
     return output.finish(result, None)
 
 
 def render(plan: Plan, pixels: Pixels, output: Output, like: Any = None) -> Any:
     return run(Job(plan, output.view), pixels, output, like)
+
+
+def kept(planner: Callable[..., Plan], output: Output, *arguments: Hashable) -> Job:
+    """Return the job of `planner(*arguments)`. It is kept, as planning takes as long as resizing a small image."""
+    key = (planner, output, arguments)
+    if (found := weights.holders.get(key)) is None:
+        found = Job(planner(*arguments), output.view)
+        if output.is_shared:
+            weights.hold(key, found, found.plan.cost)
+    return found
 
 
 def resizing(
@@ -78,7 +88,7 @@ def resizing(
     alpha: bool,
     window: Rect | None = None,
 ) -> tuple[Job, Output]:
-    """Return a plain resize into the source's kind of image. It is kept: planning takes as long as a small resize."""
+    """Return a plain resize into the source's kind of image, which is kept likewise."""
     key = (source, height, width, convention, alpha, window)
     if (found := weights.holders.get(key)) is None:
         plan = Plan(source)
@@ -89,5 +99,5 @@ def resizing(
             plan.resample(height, width, COPY, False)  # a copy is laid out as any result
         output = adapter.output_like(source, height, width, plan.order)
         found = Job(plan, output.view), output
-        weights.hold(key, found, plan.resampling.down.cost + plan.resampling.across.cost)
+        weights.hold(key, found, plan.cost)
     return found

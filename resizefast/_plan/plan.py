@@ -54,6 +54,11 @@ class Plan:
         """Whether a resize can still join."""
         return self.resampling is COPY and not self.flags and self.fill is None
 
+    @property
+    def cost(self) -> int:
+        """The bytes of its weights."""
+        return self.resampling.down.cost + self.resampling.across.cost
+
     def cut(self, window: Rect) -> None:
         """Keep a window. Where it reaches outside, `fill` must be set."""
         top, left, height, width = window

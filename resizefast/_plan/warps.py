@@ -1,6 +1,5 @@
 """Warps and reductions. They share sources and outputs with plans, but take no other step along."""
 
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,16 +29,19 @@ def warp(
     address, _owner = source.locate(image)
     target, result = output.new(image)
     height = output.view.height
-    constants = requests.constant(fill), requests.constant(struct.pack(f"{len(backdrop)}f", *backdrop))
+    pixel, floats = requests.constant(fill), requests.floats(backdrop)
 
     def run(offset: int, place: int, band: range | None) -> None:
         top, rows = (band.start, len(band)) if band else (0, height)
-        request = requests.warp(source.view, output.view, top, rows, matrix, sampling, *constants)
+        request = requests.warp(source.view, output.view, top, rows, matrix, sampling, pixel, floats)
         native.call(lib.rf_warp, request, address + offset, target + place)
 
-    images = list(zip(offsets(source.batch), offsets(output.batch), strict=True))
-    taps = height * output.view.width * sampling.taps * len(images)
-    pool.run_in_bands(run, images, height, min(threads, taps // _TAPS_WORTH_A_THREAD))
+    if threads == 1 and not output.batch:
+        run(0, 0, None)
+    else:
+        images = list(zip(offsets(source.batch), offsets(output.batch), strict=True))
+        taps = height * output.view.width * sampling.taps * len(images)
+        pool.run_in_bands(run, images, height, min(threads, taps // _TAPS_WORTH_A_THREAD))
     return output.finish(result, image)
 
 
