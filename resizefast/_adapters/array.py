@@ -51,10 +51,7 @@ def labels_of(image: NDArray[Any]) -> None:
 
 
 def describe(image: NDArray[Any], layout: str | None) -> Source:
-    try:
-        return _source(image.shape, image.strides, image.dtype, layout)
-    except TypeError:  # not hashable
-        return _source(image.shape, image.strides, image.dtype, repr(layout))
+    return _source(image.shape, image.strides, image.dtype, layout and str(layout))
 
 
 @functools.lru_cache(256)

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from resizefast._adapters import array, pil_memory
+from resizefast._adapters.pil_memory import locate_core
 from resizefast._adapters.source import PIL, PIXELS, Order, Output, Pixels, Source, too_large
 from resizefast._declined import Declined
 from resizefast._engine.view import View, view
@@ -21,6 +22,7 @@ DOUBLED_MODES = frozenset(("LA", "La", "PA"))  # kept as L, L, L, A
 _LABELS = dict.fromkeys(("1", "P"), "nearest-exact")
 _RISKY_PIXELS = 1 << 28
 
+_Image, _unmade = Image.Image, object.__new__
 _new_core = Image.core.new  # type: ignore[attr-defined]
 
 
@@ -45,21 +47,17 @@ def labels_of(image: Image.Image) -> str | None:
 
 def _view(mode: str, height: int, width: int) -> View:
     channels, dtype, size = _PIXELS[mode]
-    row_stride = None if pil_memory.rows_of else width * size
+    row_stride = None if pil_memory.LAYOUT else width * size
     return view(height, width, channels, dtype.itemsize, row_stride, size, dtype.itemsize, channels == 3)
 
 
 def describe(image: Image.Image, layout: str | None = None) -> Source:
     if layout is not None:
         raise ValueError(f"layout={layout!r} is for arrays and tensors; drop it for a PIL image")
-    return describe_loaded(image)
-
-
-def describe_loaded(image: Image.Image) -> Source:
-    if type(image) is not Image.Image or image.palette:
+    if type(image) is not _Image or image.palette:
         image.load()  # some formats know their mode and size only then, and a palette may be pending
     core = image.im
-    return source_of(core.mode, core.size, pil_memory.rows_of is None)
+    return source_of(core.mode, core.size, pil_memory.LAYOUT is None)
 
 
 @functools.lru_cache(256)
@@ -75,6 +73,11 @@ def source_of(mode: str, size: tuple[int, int], through_copies: bool) -> Source:
     return source
 
 
+def describe_loaded(image: Image.Image) -> Source:
+    image.load()
+    return describe(image)
+
+
 def as_bands(source: Source) -> Source:
     """Return the same pixels with one channel for each band."""
     if source.mode not in DOUBLED_MODES:
@@ -86,8 +89,7 @@ def as_bands(source: Source) -> Source:
 
 
 def _locate(image: Image.Image) -> Pixels:
-    core = image.im
-    return pil_memory.rows_of(core), core  # type: ignore[misc]
+    return locate_core(image.im)
 
 
 class NewImage(Output):
@@ -95,6 +97,10 @@ class NewImage(Output):
         self.mode, self.size, self.view = mode, (width, height), _view(mode, height, width)
         self._shape = height, width, _PIXELS[mode].size
         self._through_copies, self._is_risky = through_copies, height * width >= _RISKY_PIXELS
+        self._attributes = None
+        if pil_memory.BLANK and mode not in ("P", "PA") and not through_copies:
+            self._core_name, blank = pil_memory.BLANK
+            self._attributes = {**blank, "_mode": mode, "_size": self.size}
 
     def new(self, like: Any) -> Pixels:
         try:
@@ -103,12 +109,15 @@ class NewImage(Output):
                 pixels = np.empty(self._shape, np.uint8)
                 if self._through_copies:
                     return array.locate(pixels)
-            core = _new_core(self.mode, self.size)
+            return locate_core(_new_core(self.mode, self.size))
         except MemoryError:
             raise too_large(self._shape, 1) from None
-        return pil_memory.rows_of(core), core  # type: ignore[misc]
 
     def finish(self, owner: Any, like: Image.Image) -> Image.Image:
+        if self._attributes and type(like) is _Image and not like.info:
+            result = _unmade(_Image)
+            result.__dict__ = {**self._attributes, self._core_name: owner, "info": {}}
+            return result
         core = _from_copy(owner, self.mode).im if self._through_copies else owner
         result = like._new(core)
         if result.palette:  # loading gives the new core its palette
@@ -124,7 +133,7 @@ _output = functools.lru_cache(256)(NewImage)
 
 
 def output(mode: str, height: int, width: int) -> NewImage:
-    return _output(mode, height, width, pil_memory.rows_of is None)
+    return _output(mode, height, width, pil_memory.LAYOUT is None)
 
 
 def output_like(source: Source, height: int, width: int, order: Order) -> NewImage:
@@ -156,7 +165,7 @@ def given_like(out: Any, wanted: NewImage, like: Image.Image) -> Output:
         raise ValueError("out overlaps the source, and would change it while it is read; pass another image")
     if out.readonly:
         raise ValueError("out is read-only, as it borrows its memory; pass an Image.new, or drop out")
-    if not pil_memory.rows_of:
+    if not pil_memory.LAYOUT:
         raise ValueError("this Pillow's images cannot be written in place; drop out")
     return _GivenImage(out, wanted)
 

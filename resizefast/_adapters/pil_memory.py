@@ -9,9 +9,12 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import PIL
 from PIL import Image
 
 from resizefast._engine.native import words
+
+_NEWEST_MAJOR = 13
 
 # Byte offsets of the width (the height follows), the table of rows, and the pixel size (the row size follows).
 _LAYOUTS = ((16, 48, 72), (20, 56, 80))  # from 12.0, and before
@@ -63,9 +66,21 @@ LAYOUT = _find_layout()
 _ROWS_WORD = LAYOUT[1] // 8 - 2 if LAYOUT else 0
 
 
-def _rows_of(core: Any) -> int:
-    return words[(words[id(core) >> 3] >> 3) + _ROWS_WORD]
+def locate_core(core: Any) -> tuple[int, Any]:
+    """Return the address of a core's table of rows, and the core. It takes a LAYOUT."""
+    return words[(words[id(core) >> 3] >> 3) + _ROWS_WORD], core
 
 
-# From an image's core to the address of its table of rows; None where there is no safe way.
-rows_of: Callable[[Any], int] | None = _rows_of if LAYOUT else None
+def _blank() -> tuple[str, dict[str, Any]] | None:
+    """Return the name of an image's core and all its attributes, if those are known to be all that makes one."""
+    sample = Image.new("L", (1, 1))
+    attributes = vars(sample._new(sample.im))
+    core_name = next((name for name, value in attributes.items() if value is sample.im), "")
+    own = {core_name, "_mode", "_size", "info"}
+    shares_rest = all(value is None or type(value) is int for name, value in attributes.items() if name not in own)
+    is_known = int(PIL.__version__.split(".")[0]) <= _NEWEST_MAJOR and Image.Image._new.__module__ == "PIL.Image"
+    return (core_name, attributes) if is_known and own <= set(attributes) and shares_rest else None
+
+
+# Filling in these takes a third of the time of `Image._new`, which is as long as a small resize.
+BLANK = _blank()

@@ -97,7 +97,7 @@ def _holds_its_values(tensor: Any) -> bool:
         tensor.requires_grad or tensor.is_quantized or tensor.is_conj() or _unpack_dual(tensor).tangent is not None
     ):
         return False
-    return bool(tensor.data_ptr() or not tensor.numel())  # a tensor's storage can be freed, or never be made
+    return tensor.data_ptr() != 0 or not tensor.numel()  # a tensor's storage can be freed, or never be made
 
 
 def describe(image: Any, layout: str | None) -> Source:
@@ -109,10 +109,7 @@ def describe(image: Any, layout: str | None) -> Source:
         image = plain(image)
     if not _holds_its_values(image):
         raise Declined(f"it gets a {image.dtype} tensor on {image.device}; the kernels take plain values on the CPU")
-    try:
-        return _source(kind, image.shape, image.stride(), image.dtype, layout)
-    except TypeError:  # not hashable
-        return _source(kind, image.shape, image.stride(), image.dtype, repr(layout))
+    return _source(kind, image.shape, image.stride(), image.dtype, layout and str(layout))
 
 
 @functools.lru_cache(256)
@@ -163,7 +160,7 @@ class NewTensor(Dense):
         gaps: bool = False,
     ) -> None:
         super().__init__(shape, dtype, last, interleaved, (*shape[:-1], shape[-1] + gaps))
-        self._strides, self._kind, self._gaps = [stride // dtype.itemsize for stride in self.strides], kind, gaps
+        self._strides, self._kind, self._gaps = tuple(stride // dtype.itemsize for stride in self.strides), kind, gaps
 
     def new(self, like: Any) -> Pixels:
         try:

@@ -7,7 +7,7 @@ Qwen2-VL's, keeps them, and each of the back end's steps that it calls is done b
 import functools
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -92,7 +92,9 @@ def _convention(kind: str, resample: Any, antialias: Any) -> Any:
 
 
 def _resize(lazy: LazyImage, size: Any, resample: Any, antialias: Any = True) -> None:
-    convention = _convention(lazy.kind, resample, antialias)
+    if not isinstance(resample, Hashable):
+        raise Declined(f"resample={resample!r} is not known")
+    convention = _convention(lazy.kind, resample, bool(antialias))
     if lazy.is_mask or (lazy.kind == ARRAY and lazy.channels > 4):
         raise Declined(f"we cannot give this back end's bytes for resample={resample!r} on this image")
     height, width = _new_size(lazy, size)

@@ -90,8 +90,9 @@ def preprocess(
     sources = batch.describe_all(items, adapter, layout) if listed else [batch.describe(adapter, first, layout)]
     try:
         convention = choose(*choice)
-    except Declined:
+    except (Declined, TypeError):
         convention = None
+        method_for(*choice)  # for its errors
     if (source := sources[0]) is None:
         if out is not None:
             raise ValueError(f"a {first.dtype} tensor on {first.device}, or a traced one, goes to torch; drop out")

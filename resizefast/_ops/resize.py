@@ -50,7 +50,7 @@ def resize(
         height, width = arguments.output_size(source.height, source.width, size, max_size)
         weighs = source.has_alpha if alpha is None else arguments.has_alpha(alpha, source.channels, source.has_alpha)
         resizing, output = job.resizing(adapter, source, height, width, convention, weighs)
-    except Declined:
+    except (Declined, TypeError):  # the hand-over checks the arguments again, and words the error
         pass
     else:
         if out is not None:

@@ -28,6 +28,9 @@ def resize(
 ) -> Any:
     kind = adapter.KIND
     method = method_for(kind, adapter.labels_of(image), interpolation, antialias, match)
+    arguments.output_size(1, 1, size, max_size)  # for its errors
+    if alpha is not None:
+        arguments.flag(alpha, "alpha")
     if kind == PIL:
         return _to_pillow(image, size, max_size, method, alpha, out)
     if kind == ARRAY:

@@ -19,36 +19,20 @@ _Answer = TypeVar("_Answer")
 is_running = ContextVar("is_running", default=False)
 
 _caches: list[Any] = []
+_refusals: dict[tuple[str, str], str] = {}
 
 
 def remembered(question: Callable[..., _Answer]) -> Callable[..., _Answer]:
-    """Cache what depends only on its arguments and on the installed peers, a refusal too."""
-
-    @functools.lru_cache(256, typed=True)  # 1, True and Resampling.LANCZOS are all equal
-    def outcome(*arguments: Any) -> Any:
-        try:
-            return question(*arguments)
-        except Declined as reason:
-            return Declined(*reason.args)
-
-    def answer(*arguments: Any) -> _Answer:
-        try:
-            found = outcome(*arguments)
-        except TypeError:  # not hashable, perhaps
-            found = outcome
-        if found is outcome:
-            return question(*arguments)
-        if type(found) is Declined:
-            raise Declined(*found.args)
-        return found
-
-    _caches.append(outcome)
-    return functools.update_wrapper(answer, question)
+    """Cache what depends only on its arguments and on the installed peers. One that is not hashable is a TypeError."""
+    cached = functools.lru_cache(256, typed=True)(question)  # 1, True and Resampling.LANCZOS are all equal
+    _caches.append(cached)
+    return cached
 
 
 def forget() -> None:
     """Ask every question anew."""
     weights.holders.clear()
+    _refusals.clear()
     for cache in _caches:
         cache.cache_clear()
 
@@ -60,7 +44,10 @@ def noise(*shape: int) -> NDArray[np.uint8]:
 def first_that_agrees(
     peer: Any, operation: str, candidates: Iterable[_Answer], agrees: Callable[[_Answer], bool]
 ) -> _Answer:
-    """Return the arithmetic that gives the bytes of the `peer` module, or warn that there is none. Remember it."""
+    """Return the arithmetic that gives the bytes of the `peer` module, or warn that there is none, once."""
+    name = "Pillow" if peer.__name__ == "PIL" else peer.__name__
+    if (name, operation) in _refusals:
+        raise Declined(_refusals[name, operation])
     running = is_running.set(True)
     try:
         with forks_held_off():
@@ -69,8 +56,8 @@ def first_that_agrees(
                     return candidate
     finally:
         is_running.reset(running)
-    name = "Pillow" if peer.__name__ == "PIL" else peer.__name__
     reason = f"resizefast cannot reproduce the bytes of {name} {peer.__version__} for {operation} on this machine"
+    _refusals[name, operation] = reason
     warnings.warn(
         f"{reason}, so {name} does that work at its own speed; upgrade resizefast, or pin a release that it knows",
         RuntimeWarning,

@@ -43,6 +43,7 @@ def is_known() -> bool:
     )
 
 
+@probe.remembered
 def _accepts(interpolation: Any, antialias: bool, side: int) -> bool:
     image = torch.from_numpy(np.zeros((1, 2, 2), np.uint8))
     try:
@@ -52,7 +53,6 @@ def _accepts(interpolation: Any, antialias: bool, side: int) -> bool:
     return True
 
 
-@probe.remembered
 def interpolation_name(interpolation: Any, v2: bool) -> str:
     """Return our name for an `interpolation` argument, unless this torchvision may refuse it."""
     if type(interpolation) is InterpolationMode:
@@ -88,9 +88,16 @@ def _tensor_convention(interpolation: str, antialias: bool) -> Convention:
     return probe.first_that_agrees(torchvision, f"{interpolation} resizing of tensors", [convention], agrees)
 
 
-@probe.remembered
 def choose(kind: str, labels: str | None, interpolation: Any, antialias: Any, v2: bool, crops: bool) -> Convention:
     """Return how `resize`, or `resized_crop` if it `crops`, treats a kind of image given these arguments."""
+    try:
+        return _choose(kind, labels, interpolation, antialias, v2, crops)
+    except TypeError:
+        raise Declined("its interpolation or antialias is not a plain value") from None
+
+
+@probe.remembered
+def _choose(kind: str, labels: str | None, interpolation: Any, antialias: Any, v2: bool, crops: bool) -> Convention:
     name = interpolation_name(interpolation, v2)
     if not (antialias is None or type(antialias) is bool):
         raise Declined(f"antialias={antialias!r} is not known")

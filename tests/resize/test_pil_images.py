@@ -17,12 +17,12 @@ from tests.support.strategies import resizes
 
 
 def hide_memory(monkeypatch):
-    monkeypatch.setattr(pil_memory, "rows_of", None)
+    monkeypatch.setattr(pil_memory, "LAYOUT", None)
 
 
 @pytest.fixture(params=["in place", "through copies"])
 def route(request, monkeypatch):
-    assert pil_memory.rows_of is not None
+    assert pil_memory.LAYOUT is not None
     if request.param == "through copies":
         hide_memory(monkeypatch)
 

@@ -26,7 +26,7 @@ _UNDER_ANOTHER_PILLOW = """
     from tests.support.peers import by_pillow
 
     warnings.simplefilter("error", RuntimeWarning)
-    found = {"version": PIL.__version__, "theirs": digests(by_pillow), "in place": pil_memory.rows_of is not None}
+    found = {"version": PIL.__version__, "theirs": digests(by_pillow), "in place": pil_memory.LAYOUT is not None}
     rf.resize(PIL.Image.new("L", (9, 9)), 5)
     from resizefast._ops import resize_handover
     resize_handover.resize = None  # so that only the kernels can answer
@@ -35,7 +35,7 @@ _UNDER_ANOTHER_PILLOW = """
     ours = rf.resize(sample, (5, 6))
     found["built alike"] = vars(ours) == vars(sample._new(ours.im))
     found["ours"] = digests(rf.resize)
-    pil_memory.rows_of = None
+    pil_memory.LAYOUT = None
     found["ours, through copies"] = digests(rf.resize)
     print(json.dumps(found))
 """
