@@ -11,13 +11,17 @@ if TYPE_CHECKING:
     from resizefast import pil as pil
     from resizefast import transforms as transforms
     from resizefast._fusion import accelerate, explain
+    from resizefast._ops.files import decode
+    from resizefast._ops.files import open as open
     from resizefast._ops.preprocess import letterbox_region, preprocess
     from resizefast._ops.warp import rotate, warp
     from resizefast._patch import patch, unpatch
 
+# `open` is left out, as `import *` would hide the built-in one.
 __all__ = [
     "__version__",
     "accelerate",
+    "decode",
     "explain",
     "info",
     "letterbox_region",
@@ -32,6 +36,8 @@ __all__ = [
 # These load on first use: the submodules need their peers, and the rest would slow every worker's start.
 _SUBMODULES = ("pil", "transforms")
 _FUNCTIONS = {
+    "open": "_ops.files",
+    "decode": "_ops.files",
     "preprocess": "_ops.preprocess",
     "letterbox_region": "_ops.preprocess",
     "warp": "_ops.warp",
@@ -44,7 +50,7 @@ _FUNCTIONS = {
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *__all__, *_FUNCTIONS})
 
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for valid

@@ -20,6 +20,9 @@ _sets_that_ran = set()
 class Runs(list):
     """The report of each call into the C, oldest first."""
 
+    def count_of(self, kernel):
+        return sum(bool(report & KERNEL_BITS[kernel]) for report in self)
+
     def take(self):
         """Return the kernels that ran since the last look, having checked that some did, and in the chosen set."""
         assert self, "no kernel ran"

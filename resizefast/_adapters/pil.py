@@ -55,6 +55,8 @@ def describe(image: Image.Image, layout: str | None = None) -> Source:
     if layout is not None:
         raise ValueError(f"layout={layout!r} is for arrays and tensors; drop it for a PIL image")
     if type(image) is not _Image or image.palette:
+        if hasattr(type(image), "_unloaded_source") and (source := image._unloaded_source()):  # type: ignore[attr-defined]
+            return source
         image.load()  # some formats know their mode and size only then, and a palette may be pending
     core = image.im
     return source_of(core.mode, core.size, pil_memory.LAYOUT is None)
@@ -161,7 +163,7 @@ def given_like(out: Any, wanted: NewImage, like: Image.Image) -> Output:
     if (out.mode, out.size) != (wanted.mode, wanted.size):
         raise ValueError(f"out is {out.mode} {out.size}; pass an image that is {wanted.mode} {wanted.size}")
     out.load()
-    if out.im is like.im:
+    if out is like or out.im is vars(like).get("_im", vars(like).get("im")):
         raise ValueError("out overlaps the source, and would change it while it is read; pass another image")
     if out.readonly:
         raise ValueError("out is read-only, as it borrows its memory; pass an Image.new, or drop out")

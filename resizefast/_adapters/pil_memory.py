@@ -6,7 +6,6 @@ changed between releases, and may again: a layout is trusted only once it has re
 
 import ctypes
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import PIL

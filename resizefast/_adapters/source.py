@@ -1,13 +1,15 @@
 """What a plan knows of the image that it reads, and of the one that it writes. Neither holds pixels."""
 
+import copy
 import enum
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from resizefast._declined import Declined
 from resizefast._engine.native import lib
-from resizefast._engine.view import MAX_SIDE, Axis, View
+from resizefast._engine.view import MAX_SIDE, Axis, View, view
 
 ARRAY, TENSOR, PIL = "ndarray", "tensor", "PIL image"
 
@@ -41,6 +43,7 @@ class Source:
     is_regular = True  # its memory is in CHW or HWC order
     closes_gaps = True  # it counts as its dense copy, except for the layout of a result
     tensor_type: Any = None
+    is_file = False  # its pixels are a jpeg.File
     kernel: Any = staticmethod(lib.rf_resize)
 
     def __init__(self, kind: str, view: View, dtype: Any, locate: Callable[[Any], Pixels]) -> None:
@@ -54,6 +57,15 @@ class Source:
     @property
     def images(self) -> int:
         return math.prod(self.leading)
+
+    @functools.cached_property
+    def thrice(self) -> "Source":
+        """A source of one channel, read as three equal ones."""
+        repeated, one = copy.copy(self), self.view
+        row_stride = None if one.by_rows else one.row_stride
+        repeated.view = view(self.height, self.width, 3, self.item, row_stride, one.pixel_stride, 0)
+        repeated.channels = repeated.bands = 3
+        return repeated
 
     def order_of_result(self, order: Order) -> Order:
         """torch keeps channels last for a batch, and for one image only if that is dense."""

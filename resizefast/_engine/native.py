@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from resizefast._declined import Doubtful
 from resizefast._engine._native import ffi, lib
 
 __all__ = ["ISAS", "call", "ffi", "isa", "isa_name", "lib", "owned", "words"]
@@ -57,12 +58,14 @@ def call(function: Callable[..., int], request: Any, source: int, target: int) -
         workspace, _ = lent = _idle.pop()
     except IndexError:
         workspace, _ = lent = _workspace(_FIRST_SCRATCH)
-    while function(request, source, target, isa, workspace) == _NEEDS_SCRATCH:
+    while (status := function(request, source, target, isa, workspace)) == _NEEDS_SCRATCH:
         workspace, _ = larger = _workspace(workspace.needed)
         if workspace.scratch_bytes <= _KEPT_SCRATCH:
             lent = larger
     ran = workspace.ran
     _idle.append(lent)
+    if status:
+        raise Doubtful("the kernels cannot prove that these bytes are the peer's")
     return ran
 
 

@@ -13,6 +13,7 @@ Matrix = Sequence[float]
 
 _new = ffi.new
 _RESIZE, _WARP, _BYTES = map(ffi.typeof, ("rf_resize_request *", "rf_warp_request *", "uint8_t[]"))
+_ADJUST, _OPERATIONS = map(ffi.typeof, ("rf_adjust_request *", "rf_operation[]"))
 
 
 class Resampling(NamedTuple):
@@ -29,6 +30,16 @@ class Sampling(NamedTuple):
     rule: int
     taps: int  # on each axis
     flags: int
+
+
+class Operation(NamedTuple):
+    """An rf_operation: src/include/adjust.h says what each kind takes."""
+
+    kind: int
+    flags: int = 0
+    a: float = 0
+    b: float = 0
+    table: bytes = b""
 
 
 def constant(data: bytes) -> Any:
@@ -79,3 +90,12 @@ def reduce(source: View, crop: Rect, target: View, cell_height: int, cell_width:
     request.source, request.crop, request.target = source, crop, target
     request.cell_height, request.cell_width, request.flags = cell_height, cell_width, flags
     return request
+
+
+def adjust(height: int, width: int, channels: int, operations: Sequence[Operation]) -> tuple[Any, Any]:
+    """Return the request, and what must be kept for as long."""
+    listed = _new(_OPERATIONS, [(*each[:-1], constant(each.table) if each.table else ffi.NULL) for each in operations])
+    request = _new(_ADJUST)
+    request.height, request.width, request.channels = height, width, channels
+    request.operations, request.count = listed, len(operations)
+    return request, (listed, operations)

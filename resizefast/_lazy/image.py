@@ -92,7 +92,7 @@ class LazyImage:
     @property
     def channels(self) -> int:
         source = self.plan.source
-        return source.bands if self.kind == PIL else source.channels
+        return 2 if self.kind == PIL and source.bands == 2 else self.plan.channels
 
     @property
     def is_mask(self) -> bool:
@@ -168,7 +168,7 @@ class LazyImage:
             if self.mode not in pil.PLAIN_MODES and self.mode != "P":
                 raise Declined(f"a mode {self.mode} image holds no plain 8-bit values")
             if self.mode in pil.DOUBLED_MODES:
-                plan.source, plan.fill = pil.as_bands(plan.source), plan.fill and plan.fill[2:]
+                plan.source, plan.fill, plan.channels = pil.as_bands(plan.source), plan.fill and plan.fill[2:], 2
         self.kind, self.mode, self.labels, self.tensor_type, self.is_new = kind, "", None, tensor_type, True
         plan.order, plan.closes_gaps = order, False
 
@@ -214,17 +214,17 @@ class LazyImage:
         dtype = self.table.values.dtype if self.table else source.dtype
         if self.kind == ARRAY:
             dtype = dtype if self.table else array.UINT8
-            output = array.output((source.channels, plan.height, plan.width), dtype, False, plan.order is not PLANES)
+            output = array.output((plan.channels, plan.height, plan.width), dtype, False, plan.order is not PLANES)
             return job.render(plan, self.pixels, output)
         tensors = load("._adapters.tensor")
-        has_gaps = plan.order is PIXELS_WITH_GAPS and source.channels > 1
-        channels = None if self.is_flat else source.channels
+        has_gaps = plan.order is PIXELS_WITH_GAPS and plan.channels > 1
+        channels = None if self.is_flat else plan.channels
         shape = strided.shape_of(source.leading, plan.height, plan.width, channels, False)
         output = tensors.output(
             shape,
             dtype if self.table or source.kind == TENSOR else tensors.UINT8,
             False,
-            plan.order is not PLANES and source.channels > 1,
+            plan.order is not PLANES and plan.channels > 1,
             self.tensor_type,
             has_gaps,  # torch chooses kernels and layouts by them, so a crop keeps some
         )

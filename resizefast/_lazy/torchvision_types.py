@@ -40,7 +40,7 @@ def normalize(v2: bool, image: LazyImage, mean: Any, std: Any, inplace: bool = F
 def _map(image: LazyImage, step: Any, *settings: Any) -> None:
     if image.kind != TENSOR or image.labels:
         raise Declined("it gets no tensor of pixels")
-    image.map_values(values.extended(image.table, image.plan.source.channels, step, *settings))
+    image.map_values(values.extended(image.table, image.channels, step, *settings))
 
 
 def _to_tensor(ramp: Any, formula: Formula, default_dtype: Any) -> tuple[Any, Formula]:

@@ -6,7 +6,9 @@ from typing import Any
 from resizefast._adapters import BY_TYPE, Adapter, adapter_for, array
 from resizefast._adapters.source import ARRAY, PIL, TENSOR, Output, Pixels, Source
 from resizefast._declined import Declined
+from resizefast._engine import pool
 from resizefast._engine.view import offsets
+from resizefast._ops import files
 from resizefast._ops.framing import ITEM_ERRORS, named
 from resizefast._plan import arguments
 
@@ -56,6 +58,28 @@ def describe_all(items: Sequence[Any], adapter: Adapter, layout: str | None) -> 
     return sources
 
 
+def open_all(
+    items: Sequence[Any], layout: str | None, upright: bool, threads: int, listed: bool
+) -> tuple[list[Any], list[Any]]:
+    """Return what holds each file's pixels, and the form of that. Threads take files."""
+    if layout is not None:
+        raise ValueError(f"layout={layout!r} is for arrays and tensors; drop it for files")
+    holders, sources = [None] * len(items), list[Source | None]([None] * len(items))
+
+    def open_one(index: int, item: Any) -> None:
+        try:
+            if not files.is_file(item):
+                raise TypeError(f"it is a {type(item).__name__}, but the first is a file; pass one kind")
+            holders[index], sources[index] = files.in_rgb(item, upright)
+        except ITEM_ERRORS as error:
+            if not listed or getattr(error, "filename", None):
+                raise
+            raise named(error, index) from (error if isinstance(error, OSError) else None)
+
+    pool.run_parallel(open_one, list(enumerate(items)), threads)
+    return holders, sources
+
+
 def locate_all(items: Sequence[Any], sources: Sequence[Source], listed: bool) -> list[tuple[int, Pixels, int]]:
     """Return for every image its place along the first axis, the pixels that hold it and its offset from those."""
     found = []
@@ -78,5 +102,5 @@ def output(adapter: Any, items: Sequence[Any], shape: tuple[int, ...], dtype: st
     if not hasattr(out, "shape"):
         raise TypeError(f"out is a {type(out).__name__}; pass a NumPy array or a tensor")
     maker = adapter_for(out, "out")
-    read = [adapter.memory_of(image) for image in items if adapter.KIND in (ARRAY, TENSOR)]
+    read = [adapter.memory_of(image) for image in items if adapter.KIND != PIL and hasattr(image, "shape")]
     return maker.given(out, maker.output(shape, maker.dtype_named(dtype), last), read)

@@ -21,12 +21,20 @@ def pair(size: Any, argument: str) -> tuple[int, int]:
     return arguments.side(sides[0], argument, _SIZE_EXAMPLE), arguments.side(sides[-1], argument, _SIZE_EXAMPLE)
 
 
-def fitted(height: int, width: int, rows: int, columns: int) -> Rect:
-    """Return the largest centred region of a rows x columns canvas that has the picture's proportions."""
+def is_top_left(letterbox: Any) -> bool:
+    if isinstance(letterbox, str) and letterbox != "top-left":
+        raise ValueError(f"letterbox={letterbox!r} is not known; pass True to centre the picture, or 'top-left'")
+    return isinstance(letterbox, str)
+
+
+def fitted(height: int, width: int, rows: int, columns: int, top_left: bool) -> Rect:
+    """Return the largest region of a rows x columns canvas that has the picture's proportions."""
     if rows * width <= columns * height:
         new_height, new_width = rows, (2 * width * rows + height) // (2 * height) or 1
     else:
         new_height, new_width = (2 * height * columns + width) // (2 * width) or 1, columns
+    if top_left:
+        return Rect(0, 0, new_height, new_width)
     return Rect((rows - new_height) // 2, (columns - new_width) // 2, new_height, new_width)
 
 
@@ -94,22 +102,23 @@ class Frame(NamedTuple):
 class Framing:
     """The arguments that are the same for every image."""
 
-    __slots__ = ("canvas", "letterbox", "max_size", "size")
+    __slots__ = ("canvas", "letterbox", "max_size", "size", "top_left")
 
     def __init__(self, size: Any, max_size: Any, center_crop: Any, letterbox: Any) -> None:
         self.size, self.max_size = size, max_size
-        self.letterbox = letterbox is not False and arguments.flag(letterbox, "letterbox")
+        self.top_left = letterbox is not False and is_top_left(letterbox)
+        self.letterbox = letterbox is not False and (self.top_left or arguments.flag(letterbox, "letterbox"))
         self.canvas = None if center_crop is None else pair(center_crop, "center_crop")
         if self.letterbox:
             if center_crop is not None or max_size is not None:
-                raise ValueError("letterbox=True keeps the whole picture and fills size; drop center_crop and max_size")
+                raise ValueError("letterbox keeps the whole picture and fills size; drop center_crop and max_size")
             self.canvas = pair(size, "size")
 
     def of(self, height: int, width: int, crop: Any, hflip: bool) -> Frame:
         if crop is not None:
             _, _, height, width = crop = crop_region(crop, height, width)
         if self.letterbox and self.canvas:
-            top, left, height, width = fitted(height, width, *self.canvas)
+            top, left, height, width = fitted(height, width, *self.canvas, self.top_left)
             return Frame(crop, height, width, Rect(-top, -left, *self.canvas), hflip)
         if self.size is not None or self.max_size is not None:
             height, width = arguments.output_size(height, width, self.size, self.max_size)

@@ -1,15 +1,15 @@
 """preprocess() and letterbox_region()."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from resizefast._adapters import BY_TYPE, adapter_for, array, strided
-from resizefast._adapters.source import Pixels, Source
+from resizefast._adapters.source import PIL, Pixels, Source
 from resizefast._conventions import Convention
 from resizefast._declined import Declined
 from resizefast._engine.convert import Convert
 from resizefast._loading import load
-from resizefast._ops import batch, framing, normalise
+from resizefast._ops import batch, files, framing, normalise
 from resizefast._ops.framing import Frame
 from resizefast._ops.method import Method, choose, method_for
 from resizefast._peers import pillow
@@ -18,12 +18,15 @@ from resizefast._plan.arguments import SizeLike
 from resizefast._plan.plan import Plan
 
 
-def letterbox_region(source_size: Sequence[int], size: SizeLike) -> tuple[int, int, int, int]:
-    """Return the (top, left, height, width) at which `preprocess(..., size, letterbox=True)` puts a picture.
+def letterbox_region(
+    source_size: Sequence[int], size: SizeLike, letterbox: Literal[True, "top-left"] = True
+) -> tuple[int, int, int, int]:
+    """Return the (top, left, height, width) at which `preprocess(..., size, letterbox=letterbox)` puts a picture.
 
     `source_size` is its (height, width), after any crop. The region is that before any flip.
     """
-    top, left, height, width = framing.fitted(*framing.pair(source_size, "source_size"), *framing.pair(size, "size"))
+    sizes = *framing.pair(source_size, "source_size"), *framing.pair(size, "size")
+    top, left, height, width = framing.fitted(*sizes, framing.is_top_left(letterbox))
     return top, left, height, width
 
 
@@ -36,7 +39,7 @@ def preprocess(
     *,
     crop: Any = None,
     center_crop: SizeLike = None,
-    letterbox: bool = False,
+    letterbox: bool | Literal["top-left"] = False,
     fill: int | Sequence[int] = 0,
     hflip: Any = False,
     mean: Any = None,
@@ -47,16 +50,18 @@ def preprocess(
     out_layout: str = "CHW",
     out: Any = None,
     threads: int = 1,
+    upright: bool = False,
 ) -> Any:
     """Crop, resize, centre-crop or letterbox, flip and normalise in one pass, with the bits of a real pipeline.
 
     Args:
-        images: One uint8 image, a batch, or a list of images of any sizes: arrays, tensors or PIL images.
+        images: One uint8 image, a batch, or a list of images of any sizes: arrays, tensors, PIL images, or
+            files as for `decode`.
         size: (height, width), one number for the shorter side, or None to keep the size.
         interpolation, max_size, antialias, layout: As for `resize`.
         crop: (top, left, height, width) to cut before resizing, or one such, or None, for each image.
         center_crop: (height, width) or one number, cut from the middle after resizing, as torchvision does.
-        letterbox: Fit the whole picture inside `size`, centred; one number is then a square.
+        letterbox: Fit the whole picture inside `size`, centred or "top-left"; one number is then a square.
         fill: The padding, from 0 to 255: one value, or one for each channel. It is normalised like any pixel.
         hflip: Whether to mirror the result, for all images or for each.
         mean, std: The result is (v/255 - mean)/std. One value each, or one for each channel.
@@ -66,6 +71,7 @@ def preprocess(
         out_layout: "CHW" or "HWC".
         out: An array or tensor to write into, which is then returned.
         threads: The most threads to spread the images over.
+        upright: Apply the EXIF orientation of files first.
 
     Returns:
         A tensor for tensors, otherwise an array. One image gets no batch axis.
@@ -85,9 +91,17 @@ def preprocess(
     frames = framing.Framing(size, max_size, center_crop, letterbox)
 
     first = items[0]
-    adapter = BY_TYPE.get(type(first)) or adapter_for(first, "images[0]" if listed else "images")
-    choice = adapter.KIND, adapter.labels_of(first), interpolation, antialias, match
-    sources = batch.describe_all(items, adapter, layout) if listed else [batch.describe(adapter, first, layout)]
+    choice: tuple[Any, ...]
+    adapter: Any = BY_TYPE.get(type(first))
+    if adapter is None and files.is_file(first):
+        adapter, choice = array, (PIL, None, interpolation, antialias, match)
+        items, sources = batch.open_all(items, layout, arguments.flag(upright, "upright"), threads, listed)
+    else:
+        if upright is not False and arguments.flag(upright, "upright"):
+            raise ValueError("upright=True is for files; pass those, or turn the images with ImageOps.exif_transpose")
+        adapter = adapter or adapter_for(first, "images[0]" if listed else "images")
+        choice = adapter.KIND, adapter.labels_of(first), interpolation, antialias, match
+        sources = batch.describe_all(items, adapter, layout) if listed else [batch.describe(adapter, first, layout)]
     try:
         convention = choose(*choice)
     except (Declined, TypeError):

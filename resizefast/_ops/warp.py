@@ -120,6 +120,8 @@ def _warp(
     adapter = BY_TYPE.get(type(image)) or adapter_for(image)
     name, threads = warp_arguments.interpolation_name(interpolation), arguments.thread_count(threads)
     try:
+        if adapter.KIND == PIL:
+            image.load()  # a warp cannot decode on the way
         source = adapter.describe(image, layout)
     except Declined:
         source = None

@@ -17,6 +17,7 @@ from resizefast._peers import probe
 # Each method of PIL's Image, our drop-in for it, and the parameters that this knows.
 _PILLOW_METHODS = {
     "resize": ("pillow_resize:resize", "size resample box reducing_gap"),
+    "convert": ("pillow_convert:convert", "mode matrix dither palette colors"),
     "reduce": ("pillow_reduce:reduce", "factor box"),
     "transform": ("pillow_warps:transform", "size method data resample fill fillcolor"),
     "rotate": ("pillow_warps:rotate", "angle resample expand center translate fillcolor"),

@@ -5,7 +5,7 @@ from resizefast._conventions import Convention
 from resizefast._declined import Declined
 from resizefast._engine.convert import Convert
 from resizefast._engine.native import lib
-from resizefast._engine.requests import Resampling
+from resizefast._engine.requests import Operation, Resampling
 from resizefast._engine.view import MAX_SIDE, Rect
 from resizefast._engine.weights import UNCHANGED
 
@@ -29,7 +29,8 @@ def check_size(height: int, width: int) -> None:
 
 class Plan:
     """A `crop` of the source is resampled. The part of that from (`top`, `left`) on lies, perhaps flipped, at `place`
-    on a canvas of `height` x `width`, whose rest is `fill`. Its bytes may then be converted to floats.
+    on a canvas of `height` x `width`, whose rest is `fill`. The `operations` then work on that, and the first
+    `channels` of its bytes may be converted to floats.
 
     Steps are noted in the order in which a pipeline takes them. `order` is how that pipeline's tensor would lie in
     memory by now.
@@ -37,7 +38,7 @@ class Plan:
 
     __slots__ = (
         *("source", "crop", "resampling", "top", "left", "place", "height", "width"),
-        *("flags", "fill", "convert", "order", "closes_gaps"),
+        *("flags", "fill", "operations", "channels", "convert", "order", "closes_gaps"),
     )
 
     def __init__(self, source: Source) -> None:
@@ -47,12 +48,20 @@ class Plan:
         self.resampling = COPY
         self.top = self.left = self.flags = 0
         self.fill: bytes | None = None  # one pixel of the source
+        self.operations: tuple[Operation, ...] = ()
+        self.channels = source.channels
         self.convert: Convert | None = None
+
+    def copy(self) -> "Plan":
+        twin = object.__new__(Plan)
+        for name in self.__slots__:
+            setattr(twin, name, getattr(self, name))
+        return twin
 
     @property
     def only_crops(self) -> bool:
         """Whether a resize can still join."""
-        return self.resampling is COPY and not self.flags and self.fill is None
+        return self.resampling is COPY and not self.flags and self.fill is None and not self.operations
 
     @property
     def cost(self) -> int:
@@ -60,7 +69,7 @@ class Plan:
         return self.resampling.down.cost + self.resampling.across.cost
 
     def cut(self, window: Rect) -> None:
-        """Keep a window. Where it reaches outside, `fill` must be set."""
+        """Keep a window. Where it reaches outside, `fill` must be set. There are no operations yet."""
         top, left, height, width = window
         bottom, right = top + height, left + width
         if top < 0 or left < 0 or bottom > self.height or right > self.width:

@@ -267,3 +267,15 @@ def test_unusable_outs_are_refused():
             rf.preprocess(pixels, None, dtype="uint8", out_layout="HWC", out=out)
     with pytest.raises(ValueError, match="bfloat16"):
         rf.preprocess(pixels, None, dtype="bfloat16")
+
+
+@pytest.mark.parametrize(("shape", "fitted"), [((30, 40), (15, 20)), ((40, 30), (20, 15))])
+def test_a_letterbox_at_the_top_left(runs, shape, fitted):
+    pixels, expected = noise(*shape, 3), np.full((20, 20, 3), 114, np.uint8)
+    ours = rf.preprocess(pixels, 20, letterbox="top-left", fill=114, dtype="uint8", out_layout="HWC")
+    assert len(runs) == 1
+    expected[: fitted[0], : fitted[1]] = rf.resize(pixels, fitted)
+    np.testing.assert_array_equal(ours, expected)
+    assert rf.letterbox_region(shape, 20, "top-left") == (0, 0, *fitted)
+    with pytest.raises(ValueError, match="'top-left'"):
+        rf.preprocess(pixels, 20, letterbox="corner")
