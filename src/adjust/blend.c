@@ -26,8 +26,13 @@ rf_blend rf_blend_from_base(const rf_adjust_job *job, double factor, int flags) 
     return blend;
 }
 
+/* With black for a base, both libraries only multiply. */
+static bool weighs(const rf_operation *operation) {
+    return operation->flags & RF_TORCH && operation->kind != RF_BRIGHTNESS;
+}
+
 static rf_blend blend_for(const rf_adjust_job *job, const rf_operation *operation) {
-    if (!(operation->flags & RF_TORCH)) return rf_blend_from_base(job, operation->a, operation->flags);
+    if (!weighs(operation)) return rf_blend_from_base(job, operation->a, operation->flags);
     return (rf_blend){RF_WEIGHTED_SUM, operation->flags & RF_FUSED, (float)operation->a, (float)(1 - operation->a)};
 }
 
@@ -73,7 +78,7 @@ bool rf_add_level_blend(rf_adjust_job *job, const rf_operation *operation) {
         return true;
     }
     uint8_t table[RF_LEVELS];
-    if (!(operation->flags & RF_TORCH))
+    if (!weighs(operation))
         fill_table(table, blend, level);
     else if (!fill_torch_contrast(table, blend, sum, job->area))
         return false;

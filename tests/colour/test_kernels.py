@@ -175,7 +175,7 @@ def test_every_colour(isa, runs, peer):
 def test_blends_at_round_and_random_factors(isa, runs, peer, kind):
     for seed, factor in enumerate([*ROUND_FACTORS, *np.random.default_rng(1).uniform(0, 2, len(REDS) * 4)]):
         check(peer, noise(3, 101, 103, seed=seed), (kind, factor))
-    assert ("shorts" in runs.take()) == (isa != "scalar" and (peer == "pillow" or kind == "sharpness"))
+    assert ("shorts" in runs.take()) == (isa != "scalar" and (peer == "pillow" or kind in ("brightness", "sharpness")))
 
 
 def test_gaussian_blur_at_the_sigmas_of_training(isa, runs):

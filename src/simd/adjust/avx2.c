@@ -104,24 +104,35 @@ INLINE bool any(ints mask) {
     return _mm256_movemask_ps((__m256)mask);
 }
 
-/* In each half of the table, a block holds what it changes in the one before. */
-INLINE byte_table table_of(const uint8_t *table) {
-    byte_table changes;
-    for (int i = 0; i < RF_LEVELS / BLOCK; i++) {
-        changes.blocks[i] = load_blocks(table + i * BLOCK, 0);
-        if (i % 8) changes.blocks[i] ^= load_blocks(table + (i - 1) * BLOCK, 0);
+/* In each half of the table, a block holds what it changes in the one before. A value picks from all blocks up to its
+ * own; for later ones its place is negative. Four vectors share the loads, and the last may stand in for several. */
+static TARGET void look_up(uint8_t *values, size_t n, const uint8_t *table) {
+    enum { HALF = RF_LEVELS / BLOCK / 2, TOGETHER = 4 };
+    bytes changes[2 * HALF];
+    for (int i = 0; i < 2 * HALF; i++) {
+        changes[i] = load_blocks(table + i * BLOCK, 0);
+        if (i % HALF) changes[i] ^= load_blocks(table + (i - 1) * BLOCK, 0);
     }
-    return changes;
-}
-
-/* A value picks from all blocks up to its own; for later ones its place is negative. */
-INLINE bytes looked_up(const byte_table *table, bytes values) {
-    bytes places = values & 127, low = {0}, high = {0};
-    RF_UNROLLED_FOR (int i = 0; i < 8; i++, places -= BLOCK) {
-        low ^= b_pick(table->blocks[i], places);
-        high ^= b_pick(table->blocks[i + 8], places);
+    for (size_t next = 0; next < n; next += TOGETHER * WIDTH) {
+        uint8_t *at[TOGETHER];
+        bytes places[TOGETHER], low[TOGETHER], high[TOGETHER];
+        RF_UNROLLED_FOR (int k = 0; k < TOGETHER; k++) {
+            at[k] = values + RF_MIN(next + k * WIDTH, n - WIDTH);
+            places[k] = AT(bytes, at[k]) & 127;
+            low[k] = b_pick(changes[0], places[k]);
+            high[k] = b_pick(changes[HALF], places[k]);
+        }
+#pragma GCC unroll 1 /* unrolled, it runs out of registers */
+        for (int i = 1; i < HALF; i++) {
+            RF_UNROLLED_FOR (int k = 0; k < TOGETHER; k++) {
+                places[k] -= BLOCK;
+                low[k] ^= b_pick(changes[i], places[k]);
+                high[k] ^= b_pick(changes[HALF + i], places[k]);
+            }
+        }
+        RF_UNROLLED_FOR (int k = 0; k < TOGETHER; k++) low[k] = b_select(AT(bytes, at[k]), high[k], low[k]);
+        RF_UNROLLED_FOR (int k = 0; k < TOGETHER; k++) AT(bytes, at[k]) = low[k];
     }
-    return b_select(values, high, low);
 }
 
 #define SET rf_adjust_avx2

@@ -26,22 +26,35 @@ INLINE short_row load_short_row(const uint8_t *columns, ptrdiff_t pitch, const s
     return (short_row){{(shorts)widen(row, 0), (shorts)widen(row, 1)}};
 }
 
+/* `rise` comes as the step up to this row, and leaves as the step to the next. */
+INLINE short_row blur_short_row(short_row row, short_row next, short_row *rise, int32_t weight) {
+    const int16_t high = (int16_t)((weight + 32768) >> 16), low = (int16_t)weight;
+    RF_UNROLLED_FOR (int h = 0; h < 2; h++) {
+        const shorts next_rise = next.half[h] - row.half[h], bend = next_rise - rise->half[h];
+        row.half[h] += s_round_product(bend * high + s_high_product(bend, low), 256);
+        rise->half[h] = next_rise;
+    }
+    return row;
+}
+
+INLINE void store_short_row(uint8_t *columns, ptrdiff_t pitch, short_row *work, int y, bool last, short_row row) {
+    if (last)
+        AT(bytes, columns + y * pitch) = narrow(row.half[0], row.half[1]);
+    else
+        RF_UNROLLED_FOR (int h = 0; h < 2; h++) work[y].half[h] = row.half[h];
+}
+
 /* The first pass reads the columns and the last writes them. */
 INLINE void pass_in_shorts(uint8_t *columns, ptrdiff_t pitch, int length, int32_t weight, short_row *work, bool first,
                            bool last) {
-    const int16_t high = (int16_t)((weight + 32768) >> 16), low = (int16_t)weight;
     short_row row = load_short_row(columns, pitch, work, 0, first), rise = {0};
-    for (int y = 0; y < length; y++) {
-        const short_row next = load_short_row(columns, pitch, work, RF_MIN(y + 1, length - 1), first);
-        RF_UNROLLED_FOR (int h = 0; h < 2; h++) {
-            const shorts next_rise = next.half[h] - row.half[h], bend = next_rise - rise.half[h];
-            row.half[h] += s_round_product(bend * high + s_high_product(bend, low), 256);
-            rise.half[h] = next_rise;
-            if (!last) work[y].half[h] = row.half[h];
-        }
-        if (last) AT(bytes, columns + y * pitch) = narrow(row.half[0], row.half[1]);
+#pragma GCC unroll 2 /* the rows then swap their registers, and need no moves */
+    for (int y = 0; y < length - 1; y++) {
+        const short_row next = load_short_row(columns, pitch, work, y + 1, first);
+        store_short_row(columns, pitch, work, y, last, blur_short_row(row, next, &rise, weight));
         row = next;
     }
+    store_short_row(columns, pitch, work, length - 1, last, blur_short_row(row, row, &rise, weight));
 }
 
 typedef struct {

@@ -42,42 +42,70 @@ INLINE words nearest_255th(words value) {
     return w_high_product(value + 128, 257);
 }
 
-/* A grey pixel divides by zero. Its hue and saturation then only meet factors of zero. */
-static TARGET void pillow_hue(uint8_t *const *rgb, size_t n, uint8_t shift) {
-    uint8_t *r = rgb[0], *g = rgb[1], *b = rgb[2];
-    for (size_t i = 0; i < n; i += WIDTH) {
-        const sorted s = sort_levels(AT(bytes, r + i), AT(bytes, g + i), AT(bytes, b + i));
-        const bytes span = s.top - s.bottom;
-        shorts moves[2]; /* in 512ths of a level, which tells whole quotients from all others */
-        words rests[2];  /* that the saturation's division leaves */
-        RF_UNROLLED_FOR (int h = 0; h < 2; h++) {
-            const words lead = (words)weigh(s.ahead, 85, s.behind, -85, h);
-            ints move[2], saturation[2];
-            RF_UNROLLED_FOR (int k = 0; k < 2; k++) {
-                const floats span_256 = as_floats(quarter_at(span, 2 * h + k, 1));
-                move[k] = truncated(as_floats((ints)w_zip((words){0}, lead, k)) / span_256);
-                saturation[k] = truncated(span_256 * (255.0f / 256) / float_quarter(s.top, 2 * h + k));
-            }
-            moves[h] = narrow_ints(move[0], move[1]);
-            rests[h] = widen(span, h) * 255 - widen(s.top, h) * (words)narrow_ints(saturation[0], saturation[1]);
-        }
-        const bytes move = narrow_signed(moves[0] >> 9, moves[1] >> 9);
-        const bytes whole = narrow_signed((moves[0] & 511) == 0, (moves[1] & 511) == 0);
-        bytes hues = move + b_select(s.red_leads, (bytes)((signed_bytes)move < 0), s.green_leads ^ 170);
-        hues += (whole & falls_short(hues)) + shift;
+/* The three stages of Pillow's hue take turns over a few vectors: in one loop, the CPU would wait for the divisions. */
+enum { STAGED = 16 };
 
-        /* On a border this gives the end of the sector before, which is the same colour. */
-        const bytes sectors =
-            narrow((shorts)w_high_product(widen(hues, 0), 6 * 257), (shorts)w_high_product(widen(hues, 1), 6 * 257));
-        const bytes thrice = hues + hues + hues;
-        const bytes fades = (thrice + thrice + sectors) ^ BY_SECTOR(sectors, 1, 0, 1, 0, 1, 0);
-        shorts drops[2];
-        RF_UNROLLED_FOR (int h = 0; h < 2; h++) { /* top * saturation is 255 * span - rest */
-            const words fade = widen(fades, h);
-            drops[h] = (shorts)nearest_255th(widen(span, h) * fade - nearest_255th(rests[h] * fade));
+typedef struct {
+    bytes top, span, hues;
+    shorts moves[2]; /* from the greatest channel's hue, in 512ths of a level: only whole ones end in zeros */
+    shorts saturations[2];
+    bytes red_leads, green_leads;
+} pillow_hsv;
+
+/* A grey pixel divides by zero. Its hue and saturation then only meet factors of zero. */
+INLINE void divide(pillow_hsv *to, sorted s) {
+    const bytes span = s.top - s.bottom;
+    to->top = s.top;
+    to->span = span;
+    to->red_leads = s.red_leads;
+    to->green_leads = s.green_leads;
+    RF_UNROLLED_FOR (int h = 0; h < 2; h++) {
+        const words lead = (words)weigh(s.ahead, 85, s.behind, -85, h);
+        ints move[2], saturation[2];
+        RF_UNROLLED_FOR (int k = 0; k < 2; k++) {
+            const floats span_256 = as_floats(quarter_at(span, 2 * h + k, 1));
+            move[k] = truncated(as_floats((ints)w_zip((words){0}, lead, k)) / span_256);
+            saturation[k] = truncated(span_256 * (255.0f / 256) / float_quarter(s.top, 2 * h + k));
         }
-        arrange(r + i, g + i, b + i, sectors, s.top, s.top - narrow(drops[0], drops[1]),
-                s.bottom + narrow((shorts)(rests[0] >> 7), (shorts)(rests[1] >> 7)));
+        to->moves[h] = narrow_ints(move[0], move[1]);
+        to->saturations[h] = narrow_ints(saturation[0], saturation[1]);
+    }
+}
+
+INLINE void turn(pillow_hsv *p, uint8_t shift) {
+    const bytes move = narrow_signed(p->moves[0] >> 9, p->moves[1] >> 9);
+    const bytes whole = narrow_signed((p->moves[0] & 511) == 0, (p->moves[1] & 511) == 0);
+    const bytes hues = move + b_select(p->red_leads, (bytes)((signed_bytes)move < 0), p->green_leads ^ 170);
+    p->hues = hues + (whole & falls_short(hues)) + shift;
+}
+
+INLINE void restore(uint8_t *r, uint8_t *g, uint8_t *b, const pillow_hsv *p) {
+    /* On a border this gives the end of the sector before, which is the same colour. */
+    const bytes hues = p->hues, thrice = hues + hues + hues;
+    const bytes sectors =
+        narrow((shorts)w_high_product(widen(hues, 0), 6 * 257), (shorts)w_high_product(widen(hues, 1), 6 * 257));
+    const bytes fades = (thrice + thrice + sectors) ^ BY_SECTOR(sectors, 1, 0, 1, 0, 1, 0);
+    shorts drops[2], lifts[2];
+    RF_UNROLLED_FOR (int h = 0; h < 2; h++) { /* top * saturation * fade has 24 bits; by way of the rest, 16 do */
+        const words fade = widen(fades, h), span = widen(p->span, h);
+        const words rest = span * 255 - widen(p->top, h) * (words)p->saturations[h];
+        drops[h] = (shorts)nearest_255th(span * fade - nearest_255th(rest * fade));
+        lifts[h] = (shorts)(rest >> 7);
+    }
+    arrange(r, g, b, sectors, p->top, p->top - narrow(drops[0], drops[1]),
+            p->top - p->span + narrow(lifts[0], lifts[1]));
+}
+
+static TARGET void pillow_hue(uint8_t *const *rgb, size_t n, uint8_t shift) {
+    pillow_hsv staged[STAGED];
+    for (size_t at = 0; at < n; at += STAGED * WIDTH) {
+        uint8_t *r = rgb[0] + at, *g = rgb[1] + at, *b = rgb[2] + at;
+        const size_t count = RF_MIN((n - at) / WIDTH, STAGED);
+        for (size_t i = 0; i < count; i++)
+            divide(staged + i,
+                   sort_levels(AT(bytes, r + i * WIDTH), AT(bytes, g + i * WIDTH), AT(bytes, b + i * WIDTH)));
+        for (size_t i = 0; i < count; i++) turn(staged + i, shift);
+        for (size_t i = 0; i < count; i++) restore(r + i * WIDTH, g + i * WIDTH, b + i * WIDTH, staged + i);
     }
 }
 
@@ -85,26 +113,57 @@ INLINE floats fraction(floats value) {
     return value - f_floor(value);
 }
 
-/* Grey pixels stay as they are, whatever their divisions by zero give. */
+typedef struct {
+    floats hues[4], saturations[4];
+    bytes top, is_grey;
+} torch_hsv;
+
+INLINE floats levels_of(bytes values, int quarter) {
+    return float_quarter(values, quarter) * (float)(1.0 / 255);
+}
+
+INLINE void divide_as_torch(torch_hsv *to, sorted s) {
+    const bytes sixths = ~s.red_leads & ((s.green_leads & 6) ^ 4);
+    to->top = s.top;
+    to->is_grey = (bytes)(s.top == s.bottom);
+    RF_UNROLLED_FOR (int q = 0; q < 4; q++) {
+        const floats top = levels_of(s.top, q), span = top - levels_of(s.bottom, q);
+        to->hues[q] =
+            (top - levels_of(s.behind, q)) / span + float_quarter(sixths, q) - (top - levels_of(s.ahead, q)) / span;
+        to->saturations[q] = span / top;
+    }
+}
+
+INLINE void turn_as_torch(torch_hsv *p, float shift) {
+    RF_UNROLLED_FOR (int q = 0; q < 4; q++)
+        p->hues[q] = fraction(fraction(p->hues[q] * (float)(1.0 / 6) + 1) + shift) * 6;
+}
+
+/* Grey pixels stay as they are, whatever their divisions by zero gave. */
+INLINE void restore_as_torch(uint8_t *r, uint8_t *g, uint8_t *b, const torch_hsv *p) {
+    const float scale = 255.999f;
+    ints sectors[4], middles[4], bottoms[4];
+    RF_UNROLLED_FOR (int q = 0; q < 4; q++) {
+        const floats top = levels_of(p->top, q), rest = 1 - p->saturations[q];
+        const floats fade = p->saturations[q] * fraction(p->hues[q]);
+        sectors[q] = truncated(p->hues[q]);
+        const bytes is_even = (bytes)((sectors[q] & 1) == 0);
+        middles[q] = truncated((floats)b_select(is_even, (bytes)(fade + rest), (bytes)(1 - fade)) * top * scale);
+        bottoms[q] = truncated(rest * top * scale);
+    }
+    arrange(r, g, b, narrow_quarters(sectors), p->top, b_select(p->is_grey, p->top, narrow_quarters(middles)),
+            b_select(p->is_grey, p->top, narrow_quarters(bottoms)));
+}
+
 static TARGET void torch_hue(uint8_t *const *rgb, size_t n, float shift) {
-    const float unit = (float)(1.0 / 255), scale = 255.999f;
-    uint8_t *r = rgb[0], *g = rgb[1], *b = rgb[2];
-    for (size_t i = 0; i < n; i += WIDTH) {
-        const sorted s = sort_levels(AT(bytes, r + i), AT(bytes, g + i), AT(bytes, b + i));
-        const bytes sixths = ~s.red_leads & ((s.green_leads & 6) ^ 4), is_grey = (bytes)(s.top == s.bottom);
-        ints sectors[4], middles[4], bottoms[4];
-        RF_UNROLLED_FOR (int q = 0; q < 4; q++) {
-            const floats top = float_quarter(s.top, q) * unit, span = top - float_quarter(s.bottom, q) * unit;
-            const floats angle = (top - float_quarter(s.behind, q) * unit) / span + float_quarter(sixths, q) -
-                                 (top - float_quarter(s.ahead, q) * unit) / span;
-            const floats hue = fraction(fraction(angle * (float)(1.0 / 6) + 1) + shift) * 6;
-            sectors[q] = truncated(hue);
-            const floats saturation = span / top, fade = saturation * fraction(hue), rest = 1 - saturation;
-            const bytes is_even = (bytes)((sectors[q] & 1) == 0);
-            middles[q] = truncated((floats)b_select(is_even, (bytes)(fade + rest), (bytes)(1 - fade)) * top * scale);
-            bottoms[q] = truncated(rest * top * scale);
-        }
-        arrange(r + i, g + i, b + i, narrow_quarters(sectors), s.top,
-                b_select(is_grey, s.top, narrow_quarters(middles)), b_select(is_grey, s.top, narrow_quarters(bottoms)));
+    torch_hsv staged[STAGED];
+    for (size_t at = 0; at < n; at += STAGED * WIDTH) {
+        uint8_t *r = rgb[0] + at, *g = rgb[1] + at, *b = rgb[2] + at;
+        const size_t count = RF_MIN((n - at) / WIDTH, STAGED);
+        for (size_t i = 0; i < count; i++)
+            divide_as_torch(staged + i,
+                            sort_levels(AT(bytes, r + i * WIDTH), AT(bytes, g + i * WIDTH), AT(bytes, b + i * WIDTH)));
+        for (size_t i = 0; i < count; i++) turn_as_torch(staged + i, shift);
+        for (size_t i = 0; i < count; i++) restore_as_torch(r + i * WIDTH, g + i * WIDTH, b + i * WIDTH, staged + i);
     }
 }

@@ -61,13 +61,8 @@ INLINE ints truncated(floats value);
 INLINE ints rounded(floats value); /* ties to even */
 INLINE bool any(ints mask);
 
-/* A table of RF_LEVELS bytes, in the form that the set likes. */
-typedef struct {
-    bytes blocks[RF_LEVELS / BLOCK];
-} byte_table;
-
-INLINE byte_table table_of(const uint8_t *table);
-INLINE bytes looked_up(const byte_table *table, bytes values);
+/* The one kernel that is each set's own. */
+static TARGET void look_up(uint8_t *values, size_t n, const uint8_t *table);
 
 INLINE words widen(bytes values, int half) {
     return (words)b_zip(values, (bytes){0}, half);

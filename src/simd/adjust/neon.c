@@ -103,19 +103,14 @@ INLINE bool any(ints mask) {
     return vmaxvq_u32((uints)mask);
 }
 
-INLINE byte_table table_of(const uint8_t *table) {
-    byte_table copy;
-    memcpy(&copy, table, sizeof copy);
-    return copy;
-}
-
-INLINE bytes looked_up(const byte_table *table, bytes values) {
-    bytes found = {0};
-    RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
-        const bytes *blocks = table->blocks + 4 * i;
-        found |= vqtbl4q_u8((uint8x16x4_t){{blocks[0], blocks[1], blocks[2], blocks[3]}}, values ^ (uint8_t)(64 * i));
+static void look_up(uint8_t *values, size_t n, const uint8_t *table) {
+    uint8x16x4_t quarters[4];
+    RF_UNROLLED_FOR (int i = 0; i < 4; i++) quarters[i] = vld1q_u8_x4(table + 64 * i);
+    for (uint8_t *at = values; at < values + n; at += WIDTH) {
+        bytes found = {0};
+        RF_UNROLLED_FOR (int i = 0; i < 4; i++) found |= vqtbl4q_u8(quarters[i], AT(bytes, at) ^ (uint8_t)(64 * i));
+        AT(bytes, at) = found;
     }
-    return found;
 }
 
 #define SET rf_adjust_neon

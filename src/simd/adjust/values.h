@@ -1,10 +1,5 @@
-/* Tables, blends, and the bases of blends: grey and smooth. */
+/* Blends, their grey and smooth bases, and surveys. */
 #include "lanes.h"
-
-static TARGET void look_up(uint8_t *values, size_t n, const uint8_t *entries) {
-    const byte_table table = table_of(entries);
-    for (size_t i = 0; i < n; i += WIDTH) AT(bytes, values + i) = looked_up(&table, AT(bytes, values + i));
-}
 
 INLINE bytes blend_shorts(bytes values, bytes bases, int32_t multiplier) {
     const int8_t whole = (int8_t)((multiplier + 32768) >> 16);
