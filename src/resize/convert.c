@@ -27,6 +27,7 @@ void rf_convert_lanes(const rf_convert *convert, rf_isa isa, int first, int coun
         lanes->table_at[lane] = c * VALUES;
     }
     lanes->table = convert->table;
+    lanes->channels = count;
     lanes->type = convert->type;
     lanes->use_formula = convert->use_formula[isa];
 }

@@ -4,8 +4,6 @@
 #include "track.h"
 #include "writer.h"
 
-enum { MOST_LISTED_OUTPUTS = 32 };
-
 static void run_strip(const rf_feed *feed, const rf_across *job, const rf_track *track, uint8_t *const *groups) {
     const uint8_t *rows[RF_MOST_STRIP_ROWS + 1];
     const int count = RF_MIN(job->strip_rows, track->positions - track->fed);
@@ -21,27 +19,30 @@ static void run_strip(const rf_feed *feed, const rf_across *job, const rf_track 
 
 /* Makes every output whose rows are in the ring. */
 static void run_down(const rf_across *job, rf_track *track, const uint8_t *const *ring, int ring_rows,
-                     const rf_writer *writer, const rf_view *target) {
-    rf_down_row rows[MOST_LISTED_OUTPUTS];
-    for (int count = MOST_LISTED_OUTPUTS; count == MOST_LISTED_OUTPUTS;) {
+                     const rf_writer *writer) {
+    rf_down_row rows[RF_MOST_BATCH_ROWS];
+    for (int count = writer->batch; count == writer->batch;) {
         const int first = track->made;
-        count = rf_track_outputs(track, ring, ring_rows, target, rows, MOST_LISTED_OUTPUTS);
-        if (count && !writer->stages) job->down(job->then, rows, count);
-        for (int i = 0; writer->stages && i < count; i++) { /* its buffer holds one row */
-            job->down(job->then, rows + i, 1);
-            rf_end_row(writer, first + i);
-        }
+        const rf_view batch = rf_writer_rows(writer, first);
+        count = rf_track_outputs(track, ring, ring_rows, &batch, rows, writer->batch);
+        if (!count) return;
+        job->down(job->then, rows, count);
+        rf_write(writer, &batch, first, count);
     }
 }
 
 static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer *writer) {
     const rf_kernels *kernels = tile->kernels;
     const rf_axis *down = feed->down ? &rf_identity : tile->down;
-    const int width = (int)tile->target.width, height = (int)tile->target.height, planes = writer->planes;
+    const int width = (int)tile->target.width, height = (int)tile->target.height;
+    const int planes = rf_planes(&writer->layout);
     const int values = width * (int)tile->target.channels / planes, plane_values = RF_ROUND_UP(values, 16);
-    const rf_view target = rf_writer_rows(writer);
-    const rf_down pass = {
-        down, planes, target.channel_stride, (size_t)values, (size_t)plane_values, tile->target.padded};
+    const rf_down pass = {down,
+                          planes,
+                          rf_writer_rows(writer, 0).channel_stride,
+                          (size_t)values,
+                          (size_t)plane_values,
+                          writer->layout.step > tile->target.channels};
     rf_across job = {
         .axis = tile->across,
         .first = tile->left,
@@ -75,38 +76,24 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         run_strip(feed, &job, &track, ring + next);
         track.fed += job.strip_rows;
         next += strip_groups - (next + strip_groups >= ring_size ? ring_size : 0);
-        run_down(&job, &track, (const uint8_t *const *)ring + next, ring_size << pairing, writer, &target);
+        run_down(&job, &track, (const uint8_t *const *)ring + next, ring_size << pairing, writer);
     }
 }
 
-static bool fits_writer(const rf_reader *reader, const rf_writer *writer) {
-    const rf_layout *layout = &reader->layout;
-    bool fits = !reader->slot_bytes && layout->step == writer->step && (size_t)reader->bytes == writer->bytes;
-    for (int c = 0; layout->step > 1 && c < layout->channels; c++) fits = fits && layout->offset[c] == c;
-    return fits;
+/* The passes keep pixels as pixels and planes as planes, which beats changing the layout as they go. On the way to
+ * planes, a spare byte is worth its work where it lets the interpolating kernels take the job. */
+static int step_of_results(const rf_tile *tile, const rf_feed *feed) {
+    if (feed->layout.step == 1) return 1;
+    const bool keeps_spare =
+        tile->source.padded && rf_wants_planes(&tile->target) && tile->across->interpolates && tile->down->interpolates;
+    return (int)tile->target.channels + (tile->target.padded || keeps_spare);
 }
 
 void rf_filter_tile(rf_tile *tile) {
-    const bool vertical_only = tile->across == &rf_identity;
-    const bool vertical_first = vertical_only || (tile->vertical_first && tile->down != &rf_identity);
-    rf_writer writer;
+    const bool vertical_first = tile->down != &rf_identity && (tile->vertical_first || tile->across == &rf_identity);
     rf_feed feed;
-    rf_writer_init(&writer, tile, rf_wants_planes(&tile->target));
-
-    const size_t before_feed = tile->arena.used;
-    const int ran = tile->ran;
+    rf_writer writer;
     rf_feed_init(&feed, tile, vertical_first ? tile->down : NULL);
-    if (vertical_only && fits_writer(&feed.reader, &writer)) {
-        for (int y = 0; y < tile->target.height && !rf_arena_full(&tile->arena); y++) {
-            rf_feed_row(&feed, tile->top + y, rf_begin_row(&writer, y), writer.plane_pitch);
-            rf_end_row(&writer, y);
-        }
-        return;
-    }
-    if (vertical_only && tile->down == &rf_identity) { /* only the layout changes */
-        tile->arena.used = before_feed;
-        tile->ran = ran;
-        rf_feed_init(&feed, tile, NULL);
-    }
+    rf_writer_init(&writer, tile, rf_plain_layout(tile, step_of_results(tile, &feed)));
     run_both_passes(tile, &feed, &writer);
 }

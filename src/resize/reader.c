@@ -54,14 +54,14 @@ void rf_reader_init(rf_reader *reader, rf_tile *tile, int width, bool gather) {
     if (tile->alpha) tile->ran |= RF_RAN_PREMULTIPLY;
 }
 
-void rf_reader_fill(const rf_reader *reader, const uint8_t *row, uint8_t *slot) {
+void rf_reader_fill(const rf_reader *reader, const uint8_t *row, uint8_t *slot, ptrdiff_t plane_pitch) {
     const rf_tile *tile = reader->tile;
     const int planes = rf_planes(&reader->layout), step = reader->layout.step;
     const uint8_t *from[RF_MOST_CHANNELS] = {0};
     uint8_t *to[RF_MOST_CHANNELS] = {0};
     for (int p = 0; p < planes; p++) {
         from[p] = row + p * tile->source.channel_stride;
-        to[p] = slot + rf_plane_offset(&reader->layout, p);
+        to[p] = slot + p * plane_pitch;
     }
     if (reader->gathers) tile->kernels->shuffle(&reader->gather, to, from, planes);
     const uint8_t *const *dense = reader->gathers ? (const uint8_t *const *)to : from;

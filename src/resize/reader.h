@@ -21,13 +21,13 @@ bool rf_reads_in_place(const rf_tile *tile, int width);
 /* With `gather`, rows are made dense even if the kernels could read them as they are. */
 void rf_reader_init(rf_reader *reader, rf_tile *tile, int width, bool gather);
 
-void rf_reader_fill(const rf_reader *reader, const uint8_t *row, uint8_t *slot);
+void rf_reader_fill(const rf_reader *reader, const uint8_t *row, uint8_t *slot, ptrdiff_t plane_pitch);
 
 static inline const uint8_t *rf_read(const rf_reader *reader, int y, int x, uint8_t *slot) {
     const rf_view *source = &reader->tile->source;
     const uint8_t *row = rf_row(source, y) + x * source->pixel_stride + reader->lowest_channel;
     if (!reader->slot_bytes) return row;
-    rf_reader_fill(reader, row, slot);
+    rf_reader_fill(reader, row, slot, reader->layout.offset[1]);
     return slot;
 }
 

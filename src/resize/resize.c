@@ -44,7 +44,7 @@ rf_status rf_resize(const rf_resize_request *request, uintptr_t source_address, 
         rf_move_rows(&target, (target.height - 1) * target.row_stride);
         target.row_stride = -target.row_stride;
     }
-    const bool picks = request->flags & RF_PICKS;
+    const bool picks = request->flags & RF_PICKS && (request->down || request->across || source.item > 1);
     if (picks && !request->convert) join_channels(&source, &target);
     rf_tile tile = {
         .kernels = rf_kernels_for(isa),
@@ -54,7 +54,7 @@ rf_status rf_resize(const rf_resize_request *request, uintptr_t source_address, 
         .across = request->across ? request->across : &rf_identity,
         .top = request->top,
         .vertical_first = request->flags & RF_VERTICAL_FIRST,
-        .alpha = !picks && request->flags & RF_ALPHA,
+        .alpha = (request->flags & (RF_ALPHA | RF_PICKS)) == RF_ALPHA,
         .mirror = request->flags & RF_HFLIP,
         .convert = request->convert,
     };
@@ -73,7 +73,7 @@ rf_status rf_resize(const rf_resize_request *request, uintptr_t source_address, 
             tile.target.origin = target.origin + c * target.channel_stride +
                                  (tile.mirror ? width - x - tile.target.width : x) * target.pixel_stride;
             tile.arena = rf_arena_of(workspace);
-            (picks ? rf_pick_tile : rf_filter_tile)(&tile);
+            (picks ? rf_pick_tile : rf_keeps_columns(&tile) ? rf_keep_tile : rf_filter_tile)(&tile);
             if (rf_arena_full(&tile.arena)) return rf_ask_for_scratch(workspace, &tile.arena);
         }
     }

@@ -1,4 +1,4 @@
-/* Any rearrangement of a row's bytes, as a list of block shuffles: gathering, picking, mirroring. */
+/* Any rearrangement of a row's bytes, as a list of block shuffles: gathering and picking. */
 #ifndef RF_SHUFFLE_H
 #define RF_SHUFFLE_H
 

@@ -20,5 +20,9 @@ typedef struct {
 /* Each returns at once, with nothing written, if the arena turns out too small. */
 void rf_filter_tile(rf_tile *tile);
 void rf_pick_tile(rf_tile *tile);
+void rf_keep_tile(rf_tile *tile);
+
+/* Whether a tile of bytes is one for rf_keep_tile. */
+bool rf_keeps_columns(const rf_tile *tile);
 
 #endif

@@ -3,43 +3,62 @@
 #include <stdlib.h>
 
 #include "convert.h"
-#include "shuffle.h"
 
-enum { UNPREMULTIPLY = 1, MIRROR = 2, CONVERT = 4, SCATTER = 8 };
+enum { UNPREMULTIPLY = 1, SPLIT = 2, MIRROR = 4, JOIN = 8, CONVERT = 16, SCATTER = 32 };
+enum { BATCH_BYTES = 6 << 10 };
 
 bool rf_wants_planes(const rf_view *target) {
     return !target->padded && (target->channels == 1 || llabs(target->channel_stride) > llabs(target->pixel_stride) ||
                                target->pixel_stride == target->item);
 }
 
-void rf_writer_init(rf_writer *writer, rf_tile *tile, bool planar) {
+rf_layout rf_plain_layout(const rf_tile *tile, int step) {
+    return (rf_layout){(int)tile->target.channels, step, {0, 1, 2, 3}};
+}
+
+static bool is_dense(const rf_view *view, int step) {
+    return view->pixel_stride == step * view->item && (step == 1 || view->channel_stride == view->item);
+}
+
+void rf_writer_init(rf_writer *writer, rf_tile *tile, rf_layout layout) {
     const rf_view *target = &tile->target;
-    const int channels = (int)target->channels, item = (int)tile->source.item, width = (int)target->width;
-    const int planes = planar ? channels : 1, step = planar ? 1 : channels + (int)target->padded;
-    bool dense = target->pixel_stride == step * target->item && (planar || target->channel_stride == target->item);
-    *writer = (rf_writer){
-        .tile = tile,
-        .planes = planes,
-        .step = step,
-        .bytes = (size_t)width * step * item,
-        .plane_pitch = target->channel_stride,
-        .stages = tile->alpha * UNPREMULTIPLY | tile->mirror * MIRROR | !!tile->convert * CONVERT | !dense * SCATTER,
-    };
+    const int channels = (int)target->channels, wanted = rf_wants_planes(target) ? 1 : channels + (int)target->padded;
+    /* Only bytes change their layout on the way; scattering does it for the rest. */
+    const int step = tile->source.item > 1 ? layout.step : is_dense(target, wanted) ? wanted : 1;
+    const bool splits = layout.step > 1 && (layout.step != step || layout.offset[0]);
+    const bool joins = step > 1 && (splits || layout.step == 1);
+    *writer = (rf_writer){tile, layout, step, RF_MOST_BATCH_ROWS};
+    writer->stages = tile->alpha * UNPREMULTIPLY | splits * SPLIT | tile->mirror * MIRROR | joins * JOIN |
+                     !!tile->convert * CONVERT | !is_dense(target, step) * SCATTER;
     if (!writer->stages) return;
 
-    writer->plane_pitch = writer->buffer_pitch = RF_ROUND_UP(width * step * target->item, RF_LINE);
-    for (int i = 0; i < 2; i++) writer->buffers[i] = rf_take(&tile->arena, (size_t)writer->buffer_pitch * planes);
+    const int64_t values = target->width * RF_MAX(RF_MAX(layout.step, step), channels);
+    const int64_t item = writer->stages & SCATTER ? target->item : tile->source.item;
+    writer->batch = (int)RF_CLAMP(BATCH_BYTES / (values * item), 1, RF_MOST_BATCH_ROWS);
+    for (int i = 0; i < 2; i++) writer->buffers[i] = rf_take(&tile->arena, (size_t)(writer->batch * values * item));
     if (tile->alpha) tile->ran |= RF_RAN_UNPREMULTIPLY;
-    if (tile->mirror) {
-        writer->mirror = rf_plan_shuffle(&(rf_gather){width, 1, step * item, -step * item, 0, NULL}, &tile->arena);
-        tile->ran |= RF_RAN_SHUFFLE;
-    }
+    if (writer->stages & (SPLIT | MIRROR | JOIN)) tile->ran |= RF_RAN_SHUFFLE;
     if (tile->convert) {
+        const int planes = step == 1 ? channels : 1;
         writer->lanes = rf_take(&tile->arena, planes * sizeof(rf_lanes));
         for (int p = 0; writer->lanes && p < planes; p++)
             rf_convert_lanes(tile->convert, tile->kernels->isa, tile->first_channel + p, step, writer->lanes + p);
         tile->ran |= RF_RAN_CONVERT;
     }
+}
+
+static rf_view buffered(const rf_writer *writer, int turn, int first, int step, int64_t item) {
+    const int64_t pitch = writer->tile->target.width * step * item;
+    return (rf_view){.origin = (intptr_t)writer->buffers[turn] - first * pitch,
+                     .item = item,
+                     .row_stride = pitch,
+                     .pixel_stride = step * item,
+                     .channel_stride = writer->batch * pitch};
+}
+
+rf_view rf_writer_rows(const rf_writer *writer, int first) {
+    const rf_tile *tile = writer->tile;
+    return writer->stages ? buffered(writer, 0, first, writer->layout.step, tile->source.item) : tile->target;
 }
 
 static inline void copy_spaced(uint8_t *to, ptrdiff_t to_step, const uint8_t *from, size_t from_step, int64_t count,
@@ -48,9 +67,8 @@ static inline void copy_spaced(uint8_t *to, ptrdiff_t to_step, const uint8_t *fr
 }
 
 /* The bytes between the target's values are someone else's, so no vector may cover them. */
-static void scatter(const rf_writer *writer, uint8_t *to, const uint8_t *from) {
-    const rf_view *target = &writer->tile->target;
-    const size_t item = (size_t)target->item, pixel = writer->step * item;
+static void scatter(const rf_view *target, uint8_t *to, const uint8_t *from, int step) {
+    const size_t item = (size_t)target->item, pixel = step * item;
     const size_t run = target->channel_stride == target->item ? pixel : item;
     for (size_t at = 0; at < pixel; at += run, to += target->channel_stride) {
         if (run == 1)
@@ -62,40 +80,66 @@ static void scatter(const rf_writer *writer, uint8_t *to, const uint8_t *from) {
     }
 }
 
-static void run_stage(const rf_writer *writer, int stage, uint8_t *const *to, const uint8_t *const *from) {
-    const rf_kernels *kernels = writer->tile->kernels;
-    const int planes = writer->planes;
-    if (stage == MIRROR) {
-        const uint8_t *last_pixels[RF_MOST_CHANNELS] = {0};
-        for (int p = 0; p < planes; p++)
-            last_pixels[p] = from[p] + writer->bytes - writer->step * writer->tile->source.item;
-        kernels->shuffle(&writer->mirror, to, last_pixels, planes);
+static bool takes_all_rows(int stage, const rf_view *to, const rf_view *from, int64_t width) {
+    if (stage == SCATTER || to->by_rows || from->by_rows) return false;
+    return stage == MIRROR ||
+           (to->row_stride == width * to->pixel_stride && from->row_stride == width * from->pixel_stride);
+}
+
+/* `step` is that of the rows that the stage takes. Rows that touch are one long row to a kernel. */
+static void run_stage(const rf_writer *writer, int stage, int step, const rf_view *to, const rf_view *from, int first,
+                      int count) {
+    const rf_tile *tile = writer->tile;
+    const rf_kernels *kernels = tile->kernels;
+    const int channels = writer->layout.channels, planes = step == 1 ? channels : 1;
+    const int rows = takes_all_rows(stage, to, from, tile->target.width) ? count : 1, end = first + count - rows + 1;
+    const size_t width = (size_t)tile->target.width, pixels = width * rows, values = pixels * step;
+    if (stage & (SPLIT | JOIN)) {
+        for (int y = first; y < end; y++) {
+            const rf_view *apart = stage == SPLIT ? to : from;
+            uint8_t *starts[RF_MOST_CHANNELS] = {0}, *row = rf_row(apart, y);
+            for (int c = 0; c < channels; c++)
+                starts[stage == SPLIT ? writer->layout.offset[c] : c] = row + c * apart->channel_stride;
+            if (stage == SPLIT)
+                kernels->split(starts, rf_row(from, y), pixels, step);
+            else
+                kernels->join(rf_row(to, y), starts, pixels, writer->joined_step);
+        }
         return;
     }
     for (int p = 0; p < planes; p++) {
-        if (stage == CONVERT)
-            kernels->convert(to[p], from[p], writer->bytes, writer->lanes + p);
-        else if (stage == SCATTER)
-            scatter(writer, to[p], from[p]);
-        else if (writer->step > 1 || p < planes - 1)
-            kernels->unpremultiply(to[p], from[p], from[planes - 1], writer->bytes, writer->step);
-        else
-            memcpy(to[p], from[p], writer->bytes);
+        for (int y = first; y < end; y++) {
+            uint8_t *target = rf_row(to, y) + p * to->channel_stride;
+            const uint8_t *row = rf_row(from, y), *source = row + p * from->channel_stride;
+            if (stage == CONVERT)
+                kernels->convert(target, source, values, writer->lanes + p);
+            else if (stage == MIRROR)
+                kernels->mirror(
+                    target, source,
+                    &(rf_mirroring){width, (size_t)(step * from->item), rows, to->row_stride, from->row_stride});
+            else if (stage == SCATTER)
+                scatter(to, target, source, step);
+            else if (stage == UNPREMULTIPLY && (step > 1 || p < planes - 1))
+                kernels->unpremultiply(target, source, row + (planes - 1) * from->channel_stride, values, step);
+            else
+                memcpy(target, source, values * (size_t)from->item);
+        }
     }
 }
 
-void rf_writer_flush(const rf_writer *writer, int y) {
+void rf_write(const rf_writer *writer, const rf_view *rows, int first, int count) {
     const rf_view *target = &writer->tile->target;
-    for (int left = writer->stages, turn = 0; left; turn ^= 1) {
-        int stage = left & -left;
+    int step = writer->layout.step;
+    if (!writer->stages && rf_row(rows, first) != rf_row(target, first))
+        run_stage(writer, 0, step, target, rows, first, count);
+    rf_view between[2];
+    for (int left = writer->stages, turn = 1; left; turn ^= 1) {
+        const int stage = left & -left, next_step = stage == SPLIT ? 1 : stage == JOIN ? writer->joined_step : step;
         left -= stage;
-        const uint8_t *from[RF_MOST_CHANNELS] = {0};
-        uint8_t *to[RF_MOST_CHANNELS] = {0};
-        for (int p = 0; p < writer->planes; p++) {
-            from[p] = writer->buffers[turn] + p * writer->buffer_pitch;
-            to[p] = left ? writer->buffers[turn ^ 1] + p * writer->buffer_pitch
-                         : rf_row(target, y) + p * target->channel_stride;
-        }
-        run_stage(writer, stage, to, from);
+        if (left)
+            between[turn] = buffered(writer, turn, first, next_step, stage == CONVERT ? target->item : rows->item);
+        run_stage(writer, stage, step, left ? between + turn : target, rows, first, count);
+        rows = between + turn;
+        step = next_step;
     }
 }

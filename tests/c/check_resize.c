@@ -78,7 +78,7 @@ static void draw_shape(resize_case *r, int number) {
     }
 }
 
-static void draw_axis(axis *a, bool picks, bool may_skip, bool linear) {
+static void draw_axis(axis *a, bool picks, bool may_skip, bool linear, bool must_skip) {
     a->rule = picks ? check_between(RF_PICK_RUNNING_SUM, RF_PICK_CENTRE_DOUBLE) : check_between(RF_BOX, RF_FOUR_POINT);
     if (linear && !picks) a->rule = check_one_in(2) ? RF_TRIANGLE : RF_TWO_POINT;
     a->options = check_between(0, RF_WEIGHTS_22_BIT | RF_FUSED_CENTRES);
@@ -87,7 +87,7 @@ static void draw_axis(axis *a, bool picks, bool may_skip, bool linear) {
         a->start = check_fraction() * a->source;
         a->extent = check_one_in(10) ? 0 : check_fraction() * (a->source - a->start);
     }
-    if (may_skip && check_one_in(7)) {
+    if (must_skip || (may_skip && check_one_in(7))) {
         a->rule = -1;
         a->size = a->source;
     } else {
@@ -117,8 +117,8 @@ static void draw_case(resize_case *r, int number) {
     r->converts = r->item == 1 && check_one_in(4);
     if (r->converts) conversion_draw(&r->floats, r->channels);
     draw_shape(r, number);
-    draw_axis(&r->down, picks, !rare, number % 10 == 6);
-    draw_axis(&r->across, picks, !rare, number % 10 == 6);
+    draw_axis(&r->down, picks, !rare, number % 10 == 6, number % 10 == 8);
+    draw_axis(&r->across, picks, !rare, number % 10 == 6, number % 10 == 8);
 }
 
 static rf_resize_request request_for(const resize_case *r, rf_isa isa, const image *source, const image *target) {
@@ -156,7 +156,10 @@ static image expected_result(const resize_case *r, const image *source) {
                 memcpy(image_at(&dense, y, x, c), image_at(source, r->down.cut[0] + y, r->across.cut[0] + x, c),
                        (size_t)r->item);
     const rf_resize_request request = request_for(r, RF_SCALAR, &dense, &whole);
-    CHECK_CALL(rf_resize, &request, 0, 0, RF_SCALAR);
+    if (r->down.plan || r->across.plan || r->flags & RF_ALPHA)
+        CHECK_CALL(rf_resize, &request, 0, 0, RF_SCALAR);
+    else
+        image_copy(&whole, &dense);
 
     const int item = r->converts ? r->floats.item : r->item;
     const int height = with_ends(r->down.count, r->down.padding), width = with_ends(r->across.count, r->across.padding);
@@ -193,7 +196,10 @@ static void check_set(const resize_case *r, rf_isa isa, const image *source, con
     request.convert = convert;
     request.fill = r->fill;
     const uintptr_t from = image_take_address(&request.source), to = image_take_address(&request.target);
-    check_ran(isa, CHECK_CALL(rf_resize, &request, from, to, isa));
+    const int ran = CHECK_CALL(rf_resize, &request, from, to, isa);
+    check_ran(isa, ran);
+    CHECK(r->down.plan || r->across.plan || !(ran & (RF_RAN_ACROSS | RF_RAN_DOWN | RF_RAN_DOWN_FIRST)),
+          "a change of layout goes through a pass");
     image_expect(&target, expected, before);
     rf_convert_free(convert);
     free(before);

@@ -13,6 +13,10 @@ enum {
     RF_LANE_PERIOD = 48  /* a multiple of every channel count and of every vector's floats */
 };
 
+/* Covers `length`, which is `run` or more, with runs from `x` on. The last one overlaps the one before. */
+#define RF_EACH_RUN(x, length, run) \
+    for (size_t next_ = 0, x; x = RF_MIN(next_, (length) - (run)), next_ < (length); next_ += (run))
+
 /* Channel c of pixel x lies offset[c] + x * step bytes from a row's pointer. A step of 1 means
  * planes. Otherwise the step is at most 4, and the offsets are below it. */
 typedef struct {
@@ -69,8 +73,8 @@ typedef void rf_strip_kernel(const rf_across *job, const uint8_t *const *rows, i
  *
  * It writes "groups": each holds `group_rows` rows of results, at `value_bytes` for each value of
  * the row, in a format that only the same set's `down` reads. Value (x, c) has the index
- * x * channels + c or, with `plane_values`, c * plane_values + x. Each plane (or the whole row)
- * has room for a multiple of 16 values. */
+ * x * channels + c or, from a source of several planes, c * plane_values + x. Each plane (or the
+ * whole row) has room for a multiple of 16 values. */
 struct rf_across {
     const rf_axis *axis;
     int first, count;
@@ -97,14 +101,6 @@ static inline bool rf_by_planes(const rf_across *job) {
     return job->plane_values || job->source.channels == 1;
 }
 
-/* Bytes that may be read from where any plane of the result begins its source. */
-static inline int rf_readable_by_planes(const rf_across *job) {
-    ptrdiff_t last = 0;
-    for (int c = 0; job->source.step > 1 && rf_by_planes(job) && c < job->source.channels; c++)
-        last = RF_MAX(last, job->source.offset[c]);
-    return (int)(job->readable - last);
-}
-
 /* Copies  to[k] = from[mask[k]]  for k < length. */
 typedef struct {
     uint8_t mask[RF_BLOCK];
@@ -126,9 +122,16 @@ typedef struct {
     float scale[RF_LANE_PERIOD], scale_rest[RF_LANE_PERIOD];
     int32_t table_at[RF_LANE_PERIOD];
     const uint32_t *table;
+    int channels; /* after which the lanes repeat */
     rf_float_type type;
     bool use_formula;
 } rf_lanes;
+
+typedef struct {
+    size_t pixels, pixel_bytes;
+    int rows;
+    ptrdiff_t to_pitch, from_pitch;
+} rf_mirroring;
 
 /* `n` bytes of pixels with 2 or 4 channels (then `alpha` is `from`), or of one plane (channels = 1).
  * `to` may be `from`. */
@@ -150,6 +153,11 @@ typedef struct {
 
     /* Up to RF_SHUFFLE_ROWS rows. */
     void (*shuffle)(const rf_shuffle *shuffle, uint8_t *const *to, const uint8_t *const *from, int rows);
+
+    /* Between pixels of 2 to 4 bytes and as many planes. A fourth plane may be NULL: it is dropped, or all 255. */
+    void (*split)(uint8_t *const *planes, const uint8_t *from, size_t pixels, int step);
+    void (*join)(uint8_t *to, uint8_t *const *planes, size_t pixels, int step);
+    void (*mirror)(uint8_t *to, const uint8_t *from, const rf_mirroring *job);
 
     rf_alpha_kernel *premultiply, *unpremultiply;
     void (*convert)(uint8_t *to, const uint8_t *from, size_t n, const rf_lanes *lanes);

@@ -59,6 +59,36 @@ static void shuffle(const rf_shuffle *steps, uint8_t *const *to, const uint8_t *
     for (int row = 0; row < rows; row++) rf_shuffle_exactly(steps, 0, to[row], from[row]);
 }
 
+static void split(uint8_t *const *planes, const uint8_t *from, size_t pixels, int step) {
+    for (int c = 0; c < step; c++) {
+        uint8_t *plane = planes[c];
+        for (size_t x = 0; plane && x < pixels; x++) plane[x] = from[x * step + c];
+    }
+}
+
+static void join(uint8_t *to, uint8_t *const *planes, size_t pixels, int step) {
+    for (int c = 0; c < step; c++) {
+        const uint8_t *plane = planes[c];
+        for (size_t x = 0; x < pixels; x++) to[x * step + c] = plane ? plane[x] : 255;
+    }
+}
+
+/* Word by word where it can, as a memcpy of any size is a call. */
+static void mirror_row(uint8_t *to, const uint8_t *from, size_t pixels, size_t pixel_bytes) {
+    for (size_t k = 0; k < pixel_bytes; k += pixel_bytes - k < 4 ? 1 : 4) {
+        const uint8_t *last = from + (pixels - 1) * pixel_bytes + k;
+        if (pixel_bytes - k < 4)
+            for (size_t x = 0; x < pixels; x++) to[x * pixel_bytes + k] = *(last - x * pixel_bytes);
+        else
+            for (size_t x = 0; x < pixels; x++) memcpy(to + x * pixel_bytes + k, last - x * pixel_bytes, 4);
+    }
+}
+
+static void mirror(uint8_t *to, const uint8_t *from, const rf_mirroring *job) {
+    for (int y = 0; y < job->rows; y++)
+        mirror_row(to + y * job->to_pitch, from + y * job->from_pitch, job->pixels, job->pixel_bytes);
+}
+
 /* Alpha itself is treated as opaque, which leaves it as it is. */
 static inline unsigned alpha_of(const uint8_t *alpha, size_t i, int channels) {
     size_t at = i | (size_t)(channels - 1);
@@ -96,6 +126,9 @@ const rf_kernels rf_kernels_scalar = {
     .down = down,
     .down_first = down_first,
     .shuffle = shuffle,
+    .split = split,
+    .join = join,
+    .mirror = mirror,
     .premultiply = premultiply,
     .unpremultiply = unpremultiply,
     .convert = convert,

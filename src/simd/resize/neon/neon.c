@@ -5,6 +5,7 @@
 #include "across.h"
 #include "across_dots.h"
 #include "down.h"
+#include "layout.h"
 #include "rows.h"
 
 static bool takes_dots(const rf_across *job) {
@@ -29,6 +30,9 @@ const rf_kernels rf_kernels_neon = {
     .down = down,
     .down_first = down_first,
     .shuffle = shuffle,
+    .split = split,
+    .join = join,
+    .mirror = mirror,
     .premultiply = premultiply,
     .unpremultiply = unpremultiply,
     .convert = convert,

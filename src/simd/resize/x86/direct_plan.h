@@ -122,8 +122,8 @@ static inline int columns_cost(const rf_across *job) {
 /* NULL if columns are the better way. */
 static TARGET const direct_kernel *choose_direct(const rf_across *job, int steps, const direct_kernel *kernels,
                                                  int count) {
-    const int step = job->source.step, taps = job->axis->taps, readable = rf_readable_by_planes(job);
-    if (!job->axis->start || taps > 2 * MOST_DIRECT_PAIRS || (step == 1 && channels_in_a_step(job) > 1)) return NULL;
+    const int step = job->source.step, taps = job->axis->taps, readable = (int)job->readable;
+    if (!job->axis->start || taps > 2 * MOST_DIRECT_PAIRS) return NULL;
     int extents[2], least = columns_cost(job);
     measure_steps(job, steps, extents);
     const direct_kernel *best = NULL;
@@ -165,7 +165,7 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
     job.axis = &axis;
     const direct_shape shape = plan->shape;
     const int step = job.source.step, limbs = axis.high ? 2 : 1;
-    const vec last_from = V(set1_epi32)(rf_readable_by_planes(&job) - bytes_under(shape, step));
+    const vec last_from = V(set1_epi32)((int)job.readable - bytes_under(shape, step));
     const vec slack = V(set1_epi32)(RF_BLOCK - 2 * shape.per_load * step), both_words = V(set1_epi32)(0x10001);
     const vec inverse = V(set1_epi32)(RF_DIVIDE_UP(1 << 14, step));
     value_walk walk = begin_walk(&job);

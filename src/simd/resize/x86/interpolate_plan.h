@@ -19,8 +19,7 @@ static TARGET bool can_interpolate(const rf_across *job) {
     const rf_axis *axis = job->axis;
     const int values = values_in_a_pixel(job), step = job->source.step;
     if (!axis->start || !axis->interpolates || !job->then->axis->interpolates) return false;
-    if (job->count * values < VEC_BYTES || (step == 1 && values > 1) || rf_readable_by_planes(job) < RF_BLOCK)
-        return false;
+    if (job->count * values < VEC_BYTES) return false;
     const int32_t *start = axis->start + job->first, *count = axis->count + job->first;
     const int further = values == 3 ? 3 : LANE_VALUES / values - 1; /* outputs in a lane, after its first */
     int most_pixels = 0;
@@ -65,7 +64,7 @@ INLINE void list_outputs(const rf_across *job, int16_t *restrict places, int16_t
 
 INLINE void list_vectors(const rf_across *job, const interpolation_plan *plan, int16_t *const *lists, int values) {
     const int32_t *start = job->axis->start + job->first;
-    const int origin = job->origin, step = job->source.step, last_from = rf_readable_by_planes(job) - RF_BLOCK;
+    const int origin = job->origin, step = job->source.step, last_from = (int)job->readable - RF_BLOCK;
     const int last_block = job->count * values - VEC_BYTES, entries = job->axis->high ? 3 : 2;
     lane_pattern patterns[3];
     list_patterns(patterns, &job->source, values);

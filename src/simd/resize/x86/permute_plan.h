@@ -49,11 +49,6 @@ static inline int channels_in_a_load(const rf_across *job) {
     return job->source.step == 1 ? 1 : job->source.channels;
 }
 
-/* How far apart one channel's values are in a group. */
-static inline int value_spacing(const rf_across *job) {
-    return job->plane_values ? 1 : job->source.channels;
-}
-
 /* How far the last window of a step may begin after the first. */
 static inline int reach_of(const rf_across *job, bool one_load) {
     return VEC_BYTES / job->source.step - (one_load ? job->axis->taps : 4);
@@ -70,19 +65,17 @@ static float cost_of(const rf_across *job, const permute_plan *plan, bool one_lo
 }
 
 static void cut_into_steps(const rf_across *job, permute_plan *plan) {
-    static const uint16_t one_channel[] = {0, 0xffff, 0x5555, 0x9249, 0x1111};
-    const int reach = reach_of(job, plan->one_load), spacing = value_spacing(job), stride = job->source.step;
+    const int reach = reach_of(job, plan->one_load), channels = channels_in_a_load(job), stride = job->source.step;
     const ptrdiff_t last_whole = job->readable - VEC_BYTES - (plan->one_load ? 0 : (plan->runs - 1) * 4 * stride);
-    const int last_store = channels_in_a_load(job) == spacing ? RF_ROUND_UP(job->count * spacing, 16) - VEC_INTS : -1;
-    const unsigned pattern = one_channel[stride > 1 ? 1 : spacing];
+    const int last_store = RF_ROUND_UP(job->count * channels, 16) - VEC_INTS;
     for (int x = 0, pixels; x < job->count; x += pixels) {
         const int start = rf_start(job->axis, job->first + x), from = (start - job->origin) * stride;
         pixels = RF_MIN(plan->most_pixels, job->count - x);
         while (rf_start(job->axis, job->first + x + pixels - 1) - start > reach) pixels--;
-        const uint16_t mask = (uint16_t)(pattern & ((1u << pixels * spacing) - 1));
-        plan->step[plan->steps++] = (permute_step){from, 4 * x * spacing, x, (uint16_t)pixels, mask};
+        const uint16_t mask = (uint16_t)((1u << pixels * channels) - 1);
+        plan->step[plan->steps++] = (permute_step){from, 4 * x * channels, x, (uint16_t)pixels, mask};
         plan->whole_loads += from <= last_whole;
-        plan->whole_stores += from <= last_whole && x * spacing <= last_store;
+        plan->whole_stores += from <= last_whole && x * channels <= last_store;
     }
 }
 
@@ -101,12 +94,12 @@ VBMI_INLINE vec two_highest_limbs(const vec *limbs, int count) {
 }
 
 static VBMI void fill_tables(const rf_across *job, const permute_plan *plan, int16_t *lows, int16_t *highs) {
-    const int channels = channels_in_a_load(job), spacing = value_spacing(job), stride = job->source.step;
+    const int channels = channels_in_a_load(job), stride = job->source.step;
     const size_t table_size = 1 + (size_t)(plan->runs * plan->limbs);
     int32_t pixel[VEC_INTS] = {0}, offset[VEC_INTS] = {0};
     for (int x = 0; x < plan->most_pixels; x++) {
-        for (int c = 0; c < spacing || c < channels; c++) {
-            const int lane = job->plane_values ? c * plan->most_pixels + x : x * spacing + c;
+        for (int c = 0; c < channels; c++) {
+            const int lane = x * channels + c;
             pixel[lane] = x;
             offset[lane] = stride > 1 ? (int)job->source.offset[c] : 0;
         }
@@ -152,7 +145,7 @@ static VBMI void plan_permutes(rf_across *job, rf_arena *arena) {
     permute_plan plan = {
         .runs = RF_DIVIDE_UP(job->axis->taps, 4),
         .limbs = permuted_limbs(job->axis),
-        .most_pixels = VEC_INTS / RF_MAX(channels_in_a_load(job), value_spacing(job)),
+        .most_pixels = VEC_INTS / channels_in_a_load(job),
     };
     plan.ends_in_pair = plan.runs < MOST_RUNS && job->axis->taps <= 4 * plan.runs - 2;
     plan.one_load = plan.runs == 1 || cost_of(job, &plan, true) <= cost_of(job, &plan, false);

@@ -85,14 +85,11 @@ VBMI_INLINE void run_steps(const rf_across *job, const four_rows *four, const pe
                            permute_shape shape, step_care care) {
     const permute_plan *plan = job->plan;
     const size_t table_size = 1 + (size_t)(shape.runs * shape.limbs);
-    const int stores = job->plane_values ? channels_in_a_load(job) : 1, most_pixels = plan->most_pixels;
-    const ptrdiff_t next_plane = 4 * ((ptrdiff_t)job->plane_values - most_pixels);
     const vec *table = plan->tables + (size_t)first * table_size;
     for (const permute_step *step = plan->step + first, *stop = plan->step + end; step < stop;
          step++, table += table_size) {
         vec sums[ROWS_AT_ONCE], pairs[2];
-        const ptrdiff_t from = step->from;
-        ptrdiff_t to = step->to;
+        const ptrdiff_t from = step->from, to = step->to;
         RF_UNROLLED_FOR (int r = 0; r < ROWS_AT_ONCE; r++)
             prefetch_lines((uintptr_t)four->rows[r] + ((uintptr_t)from + four->ahead), 1);
         sum_step(sums, four->rows, from, table, c, shape, care);
@@ -101,10 +98,7 @@ VBMI_INLINE void run_steps(const rf_across *job, const four_rows *four, const pe
             RF_UNROLLED_FOR (int i = 0; i < 2; i++) v_store(four->to[i] + to, pairs[i]);
             continue;
         }
-        unsigned mask = step->mask;
-        for (int left = stores; left; left--, to += next_plane, mask <<= most_pixels)
-            RF_UNROLLED_FOR (int i = 0; i < 2; i++)
-                _mm512_mask_storeu_epi32(four->to[i] + to, (__mmask16)mask, pairs[i]);
+        RF_UNROLLED_FOR (int i = 0; i < 2; i++) _mm512_mask_storeu_epi32(four->to[i] + to, step->mask, pairs[i]);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The x86 kernels, written once. Include a vector layer first. */
 #include "../kernels.h"
+#include "avx2.h"
 #include "columns.h"
 #include "down.h"
 #include "down_first.h"
@@ -16,6 +17,9 @@
      .down = down,                   \
      .down_first = down_first,       \
      .shuffle = shuffle,             \
+     .split = rf_split_avx2,         \
+     .join = rf_join_avx2,           \
+     .mirror = rf_mirror_avx2,       \
      .premultiply = premultiply,     \
      .unpremultiply = unpremultiply, \
      .convert = convert}

@@ -78,17 +78,15 @@ INLINE void end_window(vec *ended, sweep_sums *sums, sweep_shape shape) {
 
 /* Each lane of `results` is pixel x of a group. */
 INLINE void store_pixel(const rf_across *job, uint8_t *const *groups, ptrdiff_t x, vec results, int channels) {
-    if (!job->plane_values && x < job->count - 1) { /* the next pixel overwrites any excess */
+    if (x < job->count - 1) { /* the next pixel overwrites any excess */
         _mm_storeu_si128((void *)(groups[0] + 4 * x * channels), V(castsi256_si128)(results));
         _mm_storeu_si128((void *)(groups[1] + 4 * x * channels), V(extracti128_si256)(results, 1));
         return;
     }
-    const ptrdiff_t first = job->plane_values ? x : x * channels, apart = RF_MAX(job->plane_values, 1);
     int32_t values[LANES][4];
     v_store(values, results);
     RF_UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
-        RF_UNROLLED_FOR (int c = 0; c < channels; c++)
-            memcpy(groups[lane] + 4 * (first + c * apart), &values[lane][c], 4);
+        memcpy(groups[lane] + 4 * x * channels, values[lane], 4 * (size_t)channels);
 }
 
 INLINE void sweep_rows(const rf_across *shared, const uint8_t *const *strip, uint8_t *const *ring, sweep_shape shape) {
