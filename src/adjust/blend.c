@@ -58,15 +58,22 @@ static double most_error_of_torch(uint64_t sum, size_t area) {
     return sum <= 1 << 24 ? 0 : additions * 0x1p-24 * (double)sum;
 }
 
-/* A byte only ever moves one way with the mean, so the tables at the two ends of the doubt speak for all between. */
+/* A byte only ever moves one way with the mean, so the tables at the two ends of the doubt speak for all between.
+ * Where torch fuses, it does not for a few values at the end of each loop, so both forms must agree too. */
 static bool fill_torch_contrast(uint8_t *table, rf_blend blend, uint64_t sum, size_t area) {
     const double error = most_error_of_torch(sum, area);
     if (isinf(error)) return false;
-    fill_table(table, blend, (float)((double)sum - error) / (float)area);
-    if (error == 0) return true;
-    uint8_t other[RF_LEVELS];
-    fill_table(other, blend, (float)((double)sum + error) / (float)area);
-    return !memcmp(table, other, RF_LEVELS);
+    const float means[2] = {(float)((double)sum - error) / (float)area, (float)((double)sum + error) / (float)area};
+    bool first = true;
+    for (int fused = blend.fused; fused >= 0; fused--) {
+        blend.fused = fused;
+        for (int end = 0; end <= (error > 0); end++, first = false) {
+            uint8_t other[RF_LEVELS];
+            fill_table(first ? table : other, blend, means[end]);
+            if (!first && memcmp(table, other, RF_LEVELS)) return false;
+        }
+    }
+    return true;
 }
 
 bool rf_add_level_blend(rf_adjust_job *job, const rf_operation *operation) {

@@ -8,7 +8,7 @@
  * A "factor" lies in [-1e6, 1e6]. */
 typedef enum {
     RF_BRIGHTNESS, /* a: the factor */
-    RF_CONTRAST,   /* a: the factor. 1 or 3 channels. With RF_TORCH and over 65,793 pixels, it can be RF_DOUBTFUL */
+    RF_CONTRAST,   /* a: the factor. 1 or 3 channels. With RF_TORCH it can be RF_DOUBTFUL, at any size */
     /* These three take 3 channels, and leave 1 as it is. */
     RF_SATURATION, /* a: the factor */
     RF_HUE,        /* a: a whole shift of H, 0 to 255, where 0 is lossy too. RF_TORCH: the factor, -0.5 to 0.5 */

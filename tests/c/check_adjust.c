@@ -85,7 +85,7 @@ static void draw_operation(adjust_case *a, int i, bool filters) {
     draw_weights(table + (int)o->a * sizeof(float), (int)o->b);
 }
 
-/* Some images span several strips and bands. None is large enough for a doubt. */
+/* Some images span several strips and bands. */
 static void draw_case(adjust_case *a, int number) {
     static const int channels[] = {1, 2, 3, 3, 3, 3, 4};
     rf_adjust_request *r = &a->request;
@@ -98,12 +98,20 @@ static void draw_case(adjust_case *a, int number) {
     for (int i = 0; i < r->count; i++) draw_operation(a, i, !long_list);
 }
 
+static bool doubted;
+
+static rf_status adjust(const rf_adjust_request *r, uintptr_t planes, rf_isa isa, rf_workspace *workspace) {
+    const rf_status status = rf_adjust(r, planes, 0, isa, workspace);
+    doubted |= status == RF_DOUBTFUL;
+    return status;
+}
+
 static int run(const rf_adjust_request *r, const image *planes, rf_isa isa) {
     const rf_operation *first = r->operations;
     check_describe("%s: %d x %d x %d, %d operations, the first of kind %d with flags %d, %.17g and %.17g",
                    rf_isa_name(isa), r->channels, r->height, r->width, r->count, first->kind, first->flags, first->a,
                    first->b);
-    return CHECK_CALL(rf_adjust, r, (uintptr_t)planes->memory.bytes, 0, isa);
+    return CHECK_CALL(adjust, r, (uintptr_t)planes->memory.bytes, isa);
 }
 
 static image planes_new(const rf_adjust_request *r) {
@@ -118,14 +126,18 @@ int main(void) {
         const image source = planes_new(&a.request), expected = planes_new(&a.request), got = planes_new(&a.request);
         image_paint(&source);
         memcpy(expected.memory.bytes, source.memory.bytes, source.memory.size);
+        doubted = false;
         rf_adjust_request one = a.request;
         for (one.count = 1; one.operations < a.operations + a.request.count; one.operations++)
             run(&one, &expected, RF_SCALAR);
+        const bool expects_doubt = doubted;
         for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
             if (!check_wants(isa)) continue;
             memcpy(got.memory.bytes, source.memory.bytes, source.memory.size);
+            doubted = false;
             check_ran(isa, run(&a.request, &got, isa));
-            if (memcmp(got.memory.bytes, expected.memory.bytes, got.memory.size))
+            CHECK(doubted == expects_doubt, "the sets disagree on a doubt");
+            if (!doubted && memcmp(got.memory.bytes, expected.memory.bytes, got.memory.size))
                 image_expect(&got, &expected, source.memory.bytes);
         }
         for (int i = 0; i < a.request.count; i++) guarded_free(a.tables[i]);

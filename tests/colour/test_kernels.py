@@ -102,6 +102,16 @@ def check(peer, planes, *operations):
     assert_same(adjusted(planes, flags, *operations), by_peer(planes, *operations))
 
 
+def is_in_doubt(peer, planes, *operations):
+    """Return whether torchvision must take the case, and check it if not."""
+    if adjusted(planes, PEERS[peer][0], *operations) is not None:
+        check(peer, planes, *operations)
+        return False
+    assert peer == "torchvision"
+    assert any(kind == "contrast" for kind, *_ in operations)
+    return True
+
+
 @st.composite
 def images(draw, channels=(1, 3, 3)):
     sides = st.integers(1, 5) | st.integers(1, 140)
@@ -135,9 +145,9 @@ OPERATIONS = {
 def test_each_operation_alone_and_in_a_list(isa, runs, peer, data, planes):
     operations = data.draw(st.permutations([data.draw(strategy) for strategy in OPERATIONS[peer]]))
     for one in operations:
-        check(peer, planes, one)
+        is_in_doubt(peer, planes, one)
     for length in (2, 4, len(operations)):
-        check(peer, planes, *operations[:length])
+        is_in_doubt(peer, planes, *operations[:length])
     assert "table" in runs.take()
 
 
@@ -192,17 +202,25 @@ def test_autocontrast_between_any_two_levels(isa, peer):
 
 
 def test_torchvision_contrast_of_a_large_image_is_equal_or_in_doubt(isa):
-    random, doubts = np.random.default_rng(3), 0
-    for seed in range(40):
-        planes, contrast = noise(1, 400, 401, seed=seed), ("contrast", random.uniform(0.5, 1.5))
-        if adjusted(planes, TORCH, contrast) is None:
-            doubts += 1
-        else:
-            check("torchvision", planes, contrast)
+    factors = np.random.default_rng(3).uniform(0.5, 1.5, 40)
+    doubts = sum(
+        is_in_doubt("torchvision", noise(1, 400, 401, seed=seed), ("contrast", factor))
+        for seed, factor in enumerate(factors)
+    )
     assert doubts <= 8
     # With a mean of 200 exactly, half of the results lie on whole numbers.
     assert adjusted(np.full((1, 400, 401), 200, np.uint8), TORCH, ("contrast", 0.5)) is None
     check("torchvision", np.full((1, 256, 257), 255, np.uint8), ("contrast", 0.5))
+
+
+def test_torchvision_contrast_where_the_end_of_its_loop_is_not_fused():
+    """These 45 values end in 12 that torch with AVX2 rounds twice."""
+    doubts = sum(
+        is_in_doubt("torchvision", noise(3, 3, 5, seed=2 * seed), ("contrast", factor))
+        for seed in range(600)
+        for factor in (0.1, 1.3, 1.6, 1.9)
+    )
+    assert doubts < 600
 
 
 def torch_blur(planes, size, sigmas):
