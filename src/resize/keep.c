@@ -27,6 +27,7 @@ void rf_keep_tile(rf_tile *tile) {
     rf_writer writer;
     rf_writer_init(&writer, tile, reader->layout);
     if (rf_arena_full(&tile->arena)) return;
+    if (!filters) tile->ran |= RF_RAN_SHUFFLE;
 
     rf_view source = rf_view_at(&tile->source, 0, (rf_rect){tile->top, tile->left, height, (int)tile->target.width});
     source.origin += reader->lowest_channel;
