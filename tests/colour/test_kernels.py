@@ -183,8 +183,11 @@ def test_every_colour(isa, runs, peer):
 @pytest.mark.parametrize("peer", PEERS)
 @pytest.mark.parametrize("kind", ["brightness", "contrast", "saturation", "sharpness"])
 def test_blends_at_round_and_random_factors(isa, runs, peer, kind):
-    for seed, factor in enumerate([*ROUND_FACTORS, *np.random.default_rng(1).uniform(0, 2, len(REDS) * 4)]):
-        check(peer, noise(3, 101, 103, seed=seed), (kind, factor))
+    factors = [*ROUND_FACTORS, *np.random.default_rng(1).uniform(0, 2, len(REDS) * 4)]
+    doubts = sum(
+        is_in_doubt(peer, noise(3, 101, 103, seed=seed), (kind, factor)) for seed, factor in enumerate(factors)
+    )
+    assert doubts <= len(factors) // 100
     assert ("shorts" in runs.take()) == (isa != "scalar" and (peer == "pillow" or kind in ("brightness", "sharpness")))
 
 

@@ -104,10 +104,26 @@ INLINE bool any(ints mask) {
     return _mm256_movemask_ps((__m256)mask);
 }
 
+/* Inverting and posterizing treat a byte's two nibbles apart, and so does solarizing at 128. */
+INLINE bool look_up_by_nibbles(uint8_t *values, size_t n, const uint8_t *table) {
+    const bytes by_low = load_blocks(table, 0);
+    uint8_t changes[BLOCK];
+    for (int i = 0; i < BLOCK; i++) {
+        changes[i] = table[i * BLOCK] ^ table[0];
+        const vec wrong = (vec)(load_blocks(table + i * BLOCK, 0) ^ by_low ^ changes[i]);
+        if (!_mm256_testz_si256(wrong, wrong)) return false;
+    }
+    const bytes by_high = load_blocks(changes, 0);
+    for (uint8_t *at = values; at < values + n; at += WIDTH)
+        AT(bytes, at) = b_pick(by_low, AT(bytes, at) & 15) ^ b_pick(by_high, AT(bytes, at) >> 4);
+    return true;
+}
+
 /* In each half of the table, a block holds what it changes in the one before. A value picks from all blocks up to its
  * own; for later ones its place is negative. Four vectors share the loads, and the last may stand in for several. */
 static TARGET void look_up(uint8_t *values, size_t n, const uint8_t *table) {
     enum { HALF = RF_LEVELS / BLOCK / 2, TOGETHER = 4 };
+    if (look_up_by_nibbles(values, n, table)) return;
     bytes changes[2 * HALF];
     for (int i = 0; i < 2 * HALF; i++) {
         changes[i] = load_blocks(table + i * BLOCK, 0);
