@@ -1,7 +1,7 @@
 #include "decoder.h"
 
 enum {
-    RUN_BLOCKS = 96,      /* transformed at once, while they are in the first cache */
+    RUN_BLOCKS = 192,     /* transformed at once, while they are in the first cache */
     WIDEST_UNSMOOTHED = 4 /* libjpeg-turbo repeats the halved chroma of such narrow pictures, on both axes */
 };
 

@@ -8,8 +8,8 @@ enum {
     /* Two bands both filter the rows that they share, so the buffer grows with the windows. */
     WORTHWHILE_WINDOWS = 8,
     WORTHWHILE_BYTES = 2560 << 10,
-    BUFFER_ORDER = 0,
-    ROOM_FOR_WINDOWS = 2
+    LEAST_WINDOWS = 2,
+    USUAL_RESIZE_BYTES = 128 << 10 /* of scratch, which saves the caller a second attempt */
 };
 
 typedef struct {
@@ -32,17 +32,14 @@ static rf_rect region_under(const rf_resize_request *request) {
                      rf_end(across, request->left + request->place.width - 1) - left};
 }
 
+/* Planes, as the resize takes them fastest, and nothing need be interleaved. */
 static rf_view take_buffer(const bands *b, const rf_jpeg *jpeg, rf_arena *arena) {
     rf_view view = {.width = b->region.width, .channels = jpeg->channels, .item = 1, .pixel_stride = 1};
     view.channel_stride = RF_ROUND_UP(view.width, RF_LINE);
     view.row_stride = view.channels * view.channel_stride;
-    if (BUFFER_ORDER && jpeg->channels == 3) {
-        view.pixel_stride = 2 + BUFFER_ORDER, view.channel_stride = 1, view.padded = BUFFER_ORDER == 2;
-        view.row_stride = RF_ROUND_UP(view.width * view.pixel_stride, RF_LINE);
-    }
     const int64_t taps = b->down->taps;
     const int64_t bytes = RF_CLAMP(WORTHWHILE_WINDOWS * taps * view.row_stride, BUFFER_BYTES, WORTHWHILE_BYTES);
-    view.height = RF_MIN(RF_MAX(bytes / view.row_stride, ROOM_FOR_WINDOWS * taps), b->region.height);
+    view.height = RF_MIN(RF_MAX(bytes / view.row_stride, LEAST_WINDOWS * taps), b->region.height);
     view.origin = (intptr_t)rf_take(arena, (size_t)(view.height * view.row_stride));
     return view;
 }
@@ -54,8 +51,7 @@ static rf_status resize_band(bands *b, int first, int count) {
     band.source.channels = b->request->source.channels;
     if (b->buffer.channels == 1) band.source.channel_stride = 0;
     /* The crop keeps its size and origin; only the part of it that lies in the buffer is read. */
-    band.source.origin -=
-        b->first_row * b->buffer.row_stride + (b->region.left - band.crop.left) * b->buffer.pixel_stride;
+    band.source.origin -= b->first_row * b->buffer.row_stride + b->region.left - band.crop.left;
     band.crop.top = band.crop.left = 0;
     band.top += first;
     band.place.top += band.flags & RF_VFLIP ? band.place.height - first - count : first;
@@ -91,7 +87,11 @@ static int fill_buffer(bands *b, rf_decoder *decoder, int first) {
 static rf_status run_bands(bands *b, rf_decoder *decoder, rf_arena *arena, rf_workspace *workspace) {
     b->buffer = take_buffer(b, decoder->jpeg, arena);
     uint8_t *rest = rf_take(arena, 0);
-    b->workspace = (rf_workspace){rest, rest ? arena->size - arena->used : 0};
+    if (!rest) {
+        arena->used += USUAL_RESIZE_BYTES;
+        return rf_ask_for_scratch(workspace, arena);
+    }
+    b->workspace = (rf_workspace){rest, arena->size - arena->used};
     b->first_row = b->end_row = rf_start(b->down, b->request->top);
 
     /* A row made of whatever the buffer holds shows how much scratch the bands need. */

@@ -9,9 +9,9 @@
 #include "window.h"
 
 enum {
-    LANE_BLOCKS = 640,
-    SHARE_BLOCKS = 400,                     /* that a lane is meant to get in a round */
-    CLEARED_BLOCKS = 32,                    /* at a time, just ahead of a lane, so that its writes find them cached */
+    LANE_BLOCKS = 864,
+    SHARE_BLOCKS = 540,                     /* that a lane is meant to get in a round */
+    CLEARED_BLOCKS = 64,                    /* at a time, just ahead of a lane, so that its writes find them cached */
     BLOCKS_BEFORE = RF_MOST_MCU_BLOCKS + 1, /* for those that a lane takes over */
     BLOCKS_AHEAD = RF_MAX(RF_BURST_BLOCKS, 2 * RF_MOST_MCU_BLOCKS), /* that a burst or a break can write */
     OVERLAP_BITS = 768,                                             /* in which most lanes fall into step */
@@ -31,16 +31,15 @@ typedef struct {
     rf_lane lane;
     size_t end_bit;
     bool stuck;
-    int16_t *cleared_end;
+    int16_t *first, *cleared_end; /* of its LANE_BLOCKS */
     int traced, tried;
     rf_place traces[MOST_TRACES];
-    _Alignas(RF_LINE) int16_t coefficients[(BLOCKS_BEFORE + LANE_BLOCKS) * RF_COEFFICIENTS];
 } runner;
 
 struct rf_scan {
     const rf_jpeg_kernels *kernels;
     int period, mcu_blocks, ran;
-    int component_of[RF_MOST_MCU_BLOCKS];
+    int component_blocks[3];
     uint16_t dc[3];
     int restart_interval, until_restart;
     int mcus, wanted_mcus, read_mcus, mcus_before_round;
@@ -50,35 +49,31 @@ struct rf_scan {
     runner *queue[RF_LANES];
     int queued;
 
-    rf_stream stream;
-    rf_code_table tables[RF_MOST_CODE_TABLES];
-    rf_window_of_scan window;
+    rf_scan_window window;
     runner runners[RF_LANES];
+    rf_stream *stream;
+    rf_component_tables *tables;
 };
 
 static int16_t *next_of(const runner *r) {
     return rf_next_coefficient(&r->lane.place);
 }
 
-static int16_t *first_of(runner *r) {
-    return r->coefficients + BLOCKS_BEFORE * RF_COEFFICIENTS;
-}
-
-static bool is_full(runner *r) {
-    return next_of(r) > first_of(r) + (LANE_BLOCKS - BLOCKS_AHEAD) * RF_COEFFICIENTS;
+static bool is_full(const runner *r) {
+    return next_of(r) > r->first + (LANE_BLOCKS - BLOCKS_AHEAD) * RF_COEFFICIENTS;
 }
 
 static void start(runner *r, size_t bit) {
-    r->lane.place = (rf_place){bit, RF_PERIOD_START, first_of(r) - RF_COEFFICIENTS};
-    r->cleared_end = first_of(r);
+    r->lane.place = (rf_place){bit, RF_PERIOD_START, r->first - RF_COEFFICIENTS};
+    r->cleared_end = r->first;
     r->stuck = false;
     r->traced = r->tried = 0;
 }
 
 static void clear_ahead(runner *r) {
-    const ptrdiff_t block = (next_of(r) - first_of(r)) / RF_COEFFICIENTS;
-    if (r->cleared_end < first_of(r) + (block + BLOCKS_AHEAD + CLEARED_BLOCKS / 2) * RF_COEFFICIENTS) {
-        int16_t *end = first_of(r) + RF_MIN(block + BLOCKS_AHEAD + CLEARED_BLOCKS, LANE_BLOCKS) * RF_COEFFICIENTS;
+    const ptrdiff_t block = (next_of(r) - r->first) / RF_COEFFICIENTS;
+    if (r->cleared_end < r->first + (block + BLOCKS_AHEAD + CLEARED_BLOCKS / 2) * RF_COEFFICIENTS) {
+        int16_t *end = r->first + RF_MIN(block + BLOCKS_AHEAD + CLEARED_BLOCKS, LANE_BLOCKS) * RF_COEFFICIENTS;
         memset(r->cleared_end, 0, (size_t)(end - r->cleared_end) * sizeof *end);
         r->cleared_end = end;
     }
@@ -121,7 +116,7 @@ static void run_all(rf_scan *scan) {
             ready[count] = r;
             lanes[count++] = &r->lane;
         }
-        scan->kernels->run_lanes(&scan->stream, lanes, count);
+        scan->kernels->run_lanes(scan->stream, lanes, count);
         for (int i = 0; i < count; i++) {
             runner *r = ready[i];
             r->stuck = !r->lane.bit_limit;
@@ -135,12 +130,12 @@ static void creep(rf_scan *scan, size_t end_bit) {
     runner *head = scan->queue[0];
     while (make_ready(scan, head, end_bit)) {
         rf_lane *lane = &head->lane;
-        size_t bit = lane->place.bit, index = lane->place.index;
-        for (int step = 0; step < RF_BURST_STEPS && bit < lane->bit_limit; step++)
-            rf_take_step(&scan->stream, scan->window.bytes, lane, &bit, &index);
-        lane->place.bit = bit;
-        lane->place.index = index;
-        rf_rewind(&scan->stream, &lane->place);
+        rf_cursor at = rf_cursor_at(&lane->place);
+        for (int step = 0; step < RF_BURST_STEPS && at.bit < lane->bit_limit; step++) {
+            at.word = rf_peek(scan->stream->bytes, at.bit);
+            rf_take_step(scan->stream, lane, &at);
+        }
+        rf_settle(scan->stream, &lane->place, &at);
         head->stuck = !lane->bit_limit;
     }
 }
@@ -153,7 +148,7 @@ static void move_unread(rf_scan *scan, int16_t *end) {
 
 static void empty_head(rf_scan *scan) {
     runner *head = scan->queue[0];
-    int16_t *next = first_of(head) + (next_of(head) - scan->unread);
+    int16_t *next = head->first + (next_of(head) - scan->unread);
     move_unread(scan, next);
     head->lane.place.origin = next - head->lane.place.index - 1;
     head->cleared_end = next;
@@ -186,7 +181,7 @@ static void meet_next_lane(rf_scan *scan) {
 
 /* The bits to decode next: as many as fill the lanes well, and no more than seem to be wanted. */
 static size_t plan_round(const rf_scan *scan, size_t bit) {
-    const rf_window_of_scan *window = &scan->window;
+    const rf_scan_window *window = &scan->window;
     const double bits_left = 8.0 * ((double)(window->end - window->next) + (double)window->filled) - (double)bit;
     const double usual_mcu = bits_left / (scan->mcus - scan->read_mcus + 1);
     const int recent_mcus = scan->read_mcus - scan->mcus_before_round;
@@ -261,19 +256,31 @@ static unsigned beyond_dc(int16_t value) {
     return (uint16_t)(value - RF_DC_MARK + (1 << RF_LONGEST_VALUE)) >> (RF_LONGEST_VALUE + 1);
 }
 
-/* Turns differences into values. False if a block did not begin with one, or the last did not end well. */
-static bool sum_dc(rf_scan *scan, int16_t *blocks, int mcus) {
-    const size_t stride = (size_t)scan->mcu_blocks * RF_COEFFICIENTS;
-    int16_t *const end = blocks + (size_t)mcus * stride;
-    unsigned wrong = 0;
-    uint16_t dc[3] = {scan->dc[0], scan->dc[1], scan->dc[2]};
-    for (int16_t *block = blocks; block < end;) {
-        for (int i = 0; i < scan->mcu_blocks; i++, block += RF_COEFFICIENTS) {
-            wrong |= beyond_dc(*block);
-            *block = (int16_t)(dc[scan->component_of[i]] += (uint16_t)(*block - RF_DC_MARK));
+static inline unsigned sum_component(uint16_t *dc, int16_t *blocks, int length, int stride, const int together) {
+    unsigned wrong = 0, sum = *dc;
+    for (int mcu = 0; mcu < length; mcu += stride) {
+        for (int i = 0; i < together; i++) {
+            int16_t *value = blocks + mcu + i * RF_COEFFICIENTS;
+            wrong |= beyond_dc(*value);
+            *value = (int16_t)(sum += (unsigned)(*value - RF_DC_MARK));
         }
     }
-    memcpy(scan->dc, dc, sizeof dc);
+    *dc = (uint16_t)sum;
+    return wrong;
+}
+
+/* Turns differences into values. False if a block did not begin with one, or the last did not end well. */
+static bool sum_dc(rf_scan *scan, int16_t *blocks, int mcus) {
+    const int stride = scan->mcu_blocks * RF_COEFFICIENTS, length = mcus * stride;
+    const int16_t *const end = blocks + length;
+    unsigned wrong = 0;
+    for (int c = 0; c < 3; blocks += scan->component_blocks[c++] * RF_COEFFICIENTS) {
+        switch (scan->component_blocks[c]) {
+            case 1: wrong |= sum_component(scan->dc + c, blocks, length, stride, 1); break;
+            case 2: wrong |= sum_component(scan->dc + c, blocks, length, stride, 2); break;
+            case 4: wrong |= sum_component(scan->dc + c, blocks, length, stride, 4);
+        }
+    }
     return !wrong && (!beyond_dc(*end) || is_break(*end, AFTER_WHOLE_BLOCK));
 }
 
@@ -290,27 +297,36 @@ const int16_t *rf_scan_read(rf_scan *scan, int *count) {
 }
 
 rf_scan *rf_scan_take(rf_arena *arena) {
-    return rf_take(arena, sizeof(rf_scan));
+    rf_scan *scan = rf_take(arena, sizeof *scan);
+    rf_stream *stream = rf_take(arena, sizeof *stream);
+    rf_component_tables *tables = rf_take(arena, 3 * sizeof *tables);
+    for (int i = 0; i < RF_LANES; i++) {
+        int16_t *blocks = rf_take(arena, (BLOCKS_BEFORE + LANE_BLOCKS) * RF_COEFFICIENTS * sizeof *blocks);
+        if (blocks) scan->runners[i].first = blocks + BLOCKS_BEFORE * RF_COEFFICIENTS;
+    }
+    if (rf_arena_full(arena)) return NULL;
+    scan->stream = stream;
+    scan->tables = tables;
+    return scan;
 }
 
 void rf_scan_begin(rf_scan *scan, const rf_jpeg *jpeg, const rf_jpeg_kernels *kernels, int wanted_mcus) {
     const rf_jpeg_layout layout = rf_layout_of(jpeg);
-    memset(scan, 0, offsetof(rf_scan, stream));
+    memset(scan, 0, offsetof(rf_scan, window));
     scan->kernels = kernels;
     scan->ran = RF_RAN_HUFFMAN;
     for (int c = 0; c < jpeg->channels; c++)
-        for (int i = 0; i < jpeg->components[c].across * jpeg->components[c].down; i++)
-            scan->component_of[scan->mcu_blocks++] = c;
+        scan->component_blocks[c] = jpeg->components[c].across * jpeg->components[c].down;
+    scan->mcu_blocks = layout.blocks;
     scan->mcus = layout.rows * layout.columns;
     scan->wanted_mcus = wanted_mcus;
     scan->until_restart = scan->restart_interval = jpeg->restart_interval ? jpeg->restart_interval : scan->mcus;
-    scan->period = rf_build_tables(&scan->stream, scan->tables, jpeg);
-    scan->stream.bytes = scan->window.bytes;
-    rf_window_begin(&scan->window, jpeg);
+    scan->period = rf_build_tables(scan->stream, scan->tables, jpeg);
+    rf_window_begin(&scan->window, jpeg, scan->stream);
     runner *head = scan->queue[scan->queued++] = scan->runners;
     start(head, 0);
     head->end_bit = 0;
-    scan->unread = first_of(head);
+    scan->unread = head->first;
 }
 
 int rf_scan_ran(const rf_scan *scan) {

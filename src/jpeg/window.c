@@ -1,13 +1,14 @@
 #include "window.h"
 
-void rf_window_begin(rf_window_of_scan *window, const rf_jpeg *jpeg) {
+void rf_window_begin(rf_scan_window *window, const rf_jpeg *jpeg, rf_stream *stream) {
+    window->bytes = stream->bytes;
     window->next = jpeg->scan;
     window->end = jpeg->scan_end;
     window->filled = 0;
     window->wall_count = 0;
 }
 
-static void drop(rf_window_of_scan *window, size_t done) {
+static void drop(rf_scan_window *window, size_t done) {
     window->filled -= done;
     memmove(window->bytes, window->bytes + done, window->filled);
     int kept = 0;
@@ -16,7 +17,7 @@ static void drop(rf_window_of_scan *window, size_t done) {
     window->wall_count = kept;
 }
 
-size_t rf_window_slide(rf_window_of_scan *window, const rf_jpeg_kernels *kernels, size_t done, size_t wanted) {
+size_t rf_window_slide(rf_scan_window *window, const rf_jpeg_kernels *kernels, size_t done, size_t wanted) {
     drop(window, done);
     uint8_t *to = window->bytes + window->filled;
     const uint8_t *enough = window->bytes + RF_MIN(wanted, RF_WINDOW_BYTES) + RF_BURST_BYTES;
@@ -34,7 +35,7 @@ size_t rf_window_slide(rf_window_of_scan *window, const rf_jpeg_kernels *kernels
     return 8 * window->filled;
 }
 
-size_t rf_wall_at(const rf_window_of_scan *window, size_t bit) {
+size_t rf_wall_at(const rf_scan_window *window, size_t bit) {
     const size_t byte = RF_DIVIDE_UP(bit, 8);
     int low = 0, high = window->wall_count;
     while (low < high) {

@@ -20,7 +20,9 @@ static rf_axis *draw_axis(int length, int rule, bool whole, int *first, int *cro
 static rf_resize_request draw_request(const rf_jpeg *jpeg, bool in_bands, conversion *floats) {
     static const uint8_t fill[3] = {1, 22, 233};
     const bool plain = !in_bands && check_one_in(2), picks = !plain && check_one_in(6);
-    const int rule = plain ? -1 : picks ? RF_PICK_CENTRE_DOUBLE : check_between(RF_BOX, RF_FOUR_POINT);
+    const int rule = plain || check_one_in(6) ? -1
+                     : picks                  ? RF_PICK_CENTRE_DOUBLE
+                                              : check_between(RF_BOX, RF_FOUR_POINT);
     rf_resize_request r = {.source = {.height = jpeg->height, .width = jpeg->width, .channels = 3, .item = 1}};
     if (jpeg->channels == 1 && check_one_in(2)) r.source.channels = 1;
     r.down = draw_axis(jpeg->height, check_one_in(8) ? -1 : rule, in_bands, &r.crop.top, &r.crop.height, &r.top,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from resizefast._declined import Doubtful
 from resizefast._engine import native
 from resizefast._engine.native import ffi, lib
 
@@ -26,14 +27,11 @@ def request_for(jpeg, view, **fields):
 
 def run(jpeg, view, address, **fields):
     """Return whether the request was done, and not doubted."""
-    statuses = []
-
-    def resize_jpeg(*arguments):
-        statuses.append(lib.rf_resize_jpeg(*arguments))
-        return statuses[-1]
-
-    native.call(resize_jpeg, request_for(jpeg, view, **fields), int(ffi.cast("uintptr_t", jpeg)), address)
-    return statuses[-1] == lib.RF_DONE
+    try:
+        native.call(lib.rf_resize_jpeg, request_for(jpeg, view, **fields), int(ffi.cast("uintptr_t", jpeg)), address)
+    except Doubtful:
+        return False
+    return True
 
 
 def decode(file, crop=None):

@@ -122,6 +122,12 @@ def test_doubts(isa, rng, block, quantiser, width):
     assert differential.compare(rng, file) == "doubted"
 
 
+def test_pillow_raises_nothing_when_dc_values_overflow(rng):
+    values = itertools.count(32767, 32767)
+    file = encode(rng, 2056, 2056, "grey", block=lambda: {0: next(values)})
+    assert differential.compare(rng, file) == "doubted"
+
+
 def test_data_that_ends_early_is_doubted_only_where_it_is_needed(isa, file):
     cut = file[:-40] + b"\xff\xd9"
     assert ours.opened(cut)
@@ -180,23 +186,42 @@ def test_the_first_of_several_pictures(rng):
     assert differential.compare(rng, file) == "decoded, with a header for Pillow"
 
 
-@pytest.mark.parametrize(("height", "width", "most"), [(3024, 4032, 4 << 20), (6000, 8000, 15 << 20)])
-def test_scratch_is_small_and_asked_for_before_any_decoding(isa, rng, height, width, most):
-    # Its scan is no code, so the call that begins to decode ends in doubt.
-    small = encode(rng, 16, 16, "4:2:0")
-    header = with_frame_bytes(small[: small.rindex(b"\xff\xda") + 14], 1, *divmod(height, 256), *divmod(width, 256))
-    file = header + b"\xff\0" * 200_000 + b"\xff\xd9"
+def least_scratch(file, rule, flags=0):
+    """Return the status of a resize to 224x224, and the scratch that it came to ask for."""
     jpeg, target = ours.opened(file), np.empty((3, 224, 224), np.uint8).transpose(1, 2, 0)
-    for rule in range(lib.RF_PICK_RUNNING_SUM):
-        down, across = (
-            native.owned(lib.rf_axis_new(rule, lib.RF_WEIGHTS_22_BIT, side, 224, 0, side), lib.rf_axis_free)
-            for side in (height, width)
-        )
-        request = ours.request_for(jpeg, ours.view_of(target), down=down, across=across)
-        arguments = request, int(ffi.cast("uintptr_t", jpeg)), target.ctypes.data, native.isa
-        workspace = ffi.new("rf_workspace *")
-        while (status := lib.rf_resize_jpeg(*arguments, workspace)) == lib.RF_NEEDS_SCRATCH:
-            workspace.scratch = scratch = ffi.new("char[]", workspace.needed)
-            workspace.scratch_bytes = len(scratch)
+    down, across = (
+        native.owned(lib.rf_axis_new(rule, lib.RF_WEIGHTS_22_BIT, side, 224, 0, side), lib.rf_axis_free)
+        for side in (jpeg.height, jpeg.width)
+    )
+    request = ours.request_for(jpeg, ours.view_of(target), down=down, across=across, flags=flags)
+    arguments = request, int(ffi.cast("uintptr_t", jpeg)), target.ctypes.data, native.isa
+    workspace = ffi.new("rf_workspace *")
+    while (status := lib.rf_resize_jpeg(*arguments, workspace)) == lib.RF_NEEDS_SCRATCH:
+        workspace.scratch = scratch = ffi.new("char[]", workspace.needed)
+        workspace.scratch_bytes = len(scratch)
+    return status, workspace.scratch_bytes
+
+
+def undecodable(file):
+    """Return the file with a scan that is no code, so that the first call to decode anything ends in doubt."""
+    return file[: file.rindex(b"\xff\xda") + 14] + b"\xff\0" * 200_000 + b"\xff\xd9"
+
+
+@pytest.mark.parametrize(("height", "width", "most"), [(3024, 4032, 4 << 20), (6000, 8000, 15_000_000)])
+def test_large_pictures_take_little_scratch(isa, file, height, width, most):
+    large = with_frame_bytes(undecodable(file), 1, *divmod(height, 256), *divmod(width, 256))
+    for rule, flags in itertools.product(range(lib.RF_PICK_RUNNING_SUM), (0, lib.RF_VERTICAL_FIRST)):
+        status, scratch = least_scratch(large, rule, flags)
         assert status == lib.RF_DOUBTFUL
-        assert workspace.scratch_bytes < most
+        assert scratch < most
+
+
+def test_all_scratch_is_asked_for_before_any_decoding(isa):
+    file = files.saved(Image.new("RGB", (4000, 1000)))
+    status, scratch = least_scratch(file, lib.RF_LANCZOS, lib.RF_VERTICAL_FIRST)
+    assert status == lib.RF_DONE
+    # The scratch's alignment may differ.
+    assert least_scratch(undecodable(file), lib.RF_LANCZOS, lib.RF_VERTICAL_FIRST) == (
+        lib.RF_DOUBTFUL,
+        pytest.approx(scratch, abs=128),
+    )

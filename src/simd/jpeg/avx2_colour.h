@@ -1,10 +1,10 @@
 /* Upsampling and colour conversion, 32 pixels at a time. */
 
-/* Chroma less 128, as words, for the 16 pixels from x. */
-INLINE vec chroma_words(const rf_sample_rows *rows, int c, ptrdiff_t at, vec picks, vec rounding) {
-    const vec near = V(maddubs_epi16)(V(shuffle_epi8)(load_twice(rows->near[c] + at), picks), V(set1_epi16)(0x0309));
-    const vec far = V(maddubs_epi16)(V(shuffle_epi8)(load_twice(rows->far[c] + at), picks), V(set1_epi16)(0x0103));
-    return V(srai_epi16)(V(add_epi16)(V(add_epi16)(near, far), rounding), 4);
+/* Chroma less 128, as words. Each lane picks from 16 samples of its own, which are `apart`. */
+INLINE vec blend_chroma(const uint8_t *near, const uint8_t *far, ptrdiff_t apart, vec picks, vec rounding) {
+    const vec most = V(maddubs_epi16)(V(shuffle_epi8)(load_lanes(near, near + apart), picks), V(set1_epi16)(0x0309));
+    const vec rest = V(maddubs_epi16)(V(shuffle_epi8)(load_lanes(far, far + apart), picks), V(set1_epi16)(0x0103));
+    return V(srai_epi16)(V(add_epi16)(V(add_epi16)(most, rest), rounding), 4);
 }
 
 INLINE vec widen(vec bytes, int half) {
@@ -47,30 +47,28 @@ INLINE void store_rgbx(uint8_t *to, const vec *channels) {
     }
 }
 
-INLINE void colour_row(uint8_t *to, const rf_sample_rows rows, const rf_colouring *colouring, const bool blends) {
+INLINE void colour_row(uint8_t *restrict to, const rf_sample_rows *restrict rows, const rf_colouring *colouring,
+                       const bool blends) {
     const ptrdiff_t left = colouring->left, last = left + colouring->width - 32, plane_stride = colouring->plane_stride;
     const rf_pixel_order order = colouring->order;
     const int shift = colouring->shift, smooth = colouring->smooth;
     /* The second turn is one vector, which overlaps the one before. */
     for (ptrdiff_t x = left; x < last + 32;) {
         x = RF_MIN(x, last);
-        const vec picks = load(colouring->picks[x & 1]), middle = V(set1_epi16)(128);
-        const vec rounding = word_pairs(rows.rounding[x & 1] - 16 * 128, rows.rounding[~x & 1] - 16 * 128);
+        const vec picks[2] = {load_twice(colouring->picks[x & 1]), load_twice(colouring->picks[x & 1] + 16)};
+        const vec rounding = word_pairs(rows->rounding[x & 1] - 16 * 128, rows->rounding[~x & 1] - 16 * 128);
         for (; x <= last; x += 32) {
+            const ptrdiff_t at = (x >> shift) - smooth;
             vec words[2][3], channels[3];
             RF_UNROLLED_FOR (int half = 0; half < 2; half++) {
                 vec chroma[2];
                 RF_UNROLLED_FOR (int c = 0; c < 2; c++)
-                    chroma[c] = blends ? chroma_words(&rows, c, ((x + 16 * half) >> shift) - smooth, picks, rounding)
-                                       : V(sub_epi16)(widen(load(rows.near[c] + x), half), middle);
-                const vec luma = blends ? V(cvtepu8_epi16)(_mm_loadu_si128((const void *)(rows.luma + x + 16 * half)))
-                                        : widen(load(rows.luma + x), half);
-                convert(words[half], luma, chroma[0], chroma[1]);
+                    chroma[c] =
+                        blends ? blend_chroma(rows->near[c] + at, rows->far[c] + at, 16 >> shift, picks[half], rounding)
+                               : V(sub_epi16)(widen(load(rows->near[c] + x), half), V(set1_epi16)(128));
+                convert(words[half], widen(load(rows->luma + x), half), chroma[0], chroma[1]);
             }
-            RF_UNROLLED_FOR (int c = 0; c < 3; c++) {
-                channels[c] = V(packus_epi16)(words[0][c], words[1][c]);
-                if (blends) channels[c] = V(permute4x64_epi64)(channels[c], 0xd8);
-            }
+            RF_UNROLLED_FOR (int c = 0; c < 3; c++) channels[c] = V(packus_epi16)(words[0][c], words[1][c]);
             if (order == RF_PLANES) {
                 RF_UNROLLED_FOR (int c = 0; c < 3; c++) store(to + c * plane_stride + (x - left), channels[c]);
             } else if (order == RF_RGB) {
@@ -82,11 +80,11 @@ INLINE void colour_row(uint8_t *to, const rf_sample_rows rows, const rf_colourin
     }
 }
 
-static TARGET void colour(uint8_t *to, const rf_sample_rows *rows, const rf_colouring *colouring) {
+static TARGET void colour(uint8_t *restrict to, const rf_sample_rows *rows, const rf_colouring *colouring) {
     if (colouring->width < 32)
         rf_jpeg_scalar.colour(to, rows, colouring);
     else if (colouring->blends)
-        colour_row(to, *rows, colouring, true);
+        colour_row(to, rows, colouring, true);
     else
-        colour_row(to, *rows, colouring, false);
+        colour_row(to, rows, colouring, false);
 }

@@ -74,18 +74,39 @@ INLINE vec finish_rows(uint8_t *to, ptrdiff_t pitch, const vec rows[4]) {
     return seen;
 }
 
+INLINE bool are_flat(const int16_t *first, const int16_t *second) {
+    vec ac = (load(first) | load(second)) & V(setr_epi32)(~0xffff, -1, -1, -1, -1, -1, -1, -1);
+    RF_UNROLLED_FOR (int k = 16; k < RF_COEFFICIENTS; k += 16) ac |= load(first + k) | load(second + k);
+    return _mm256_testz_si256(ac, ac);
+}
+
+/* With only a DC value, both passes come to a rounded eighth of it. */
+INLINE void fill_flat(uint8_t *to, ptrdiff_t pitch, vec products) {
+    const vec eighths = V(mulhrs_epi16)(V(shuffle_epi8)(products, V(set1_epi16)(WORD(0))), V(set1_epi16)(1 << 12));
+    const vec words = V(add_epi16)(eighths, V(set1_epi16)(128));
+    const __m128i row = _mm_packus_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
+    RF_UNROLLED_FOR (int y = 0; y < 8; y++) _mm_storeu_si128((void *)(to + y * pitch), row);
+}
+
+INLINE vec dequantise(const int16_t *first, const int16_t *second, int i, const rf_quantisers *quantisers,
+                      vec *doubts) {
+    const vec coefficients = load_lanes(first + 8 * i, second + 8 * i);
+    *doubts |= V(mulhrs_epi16)(coefficients, load(quantisers->guards[i]));
+    return V(mullo_epi16)(coefficients, load(quantisers->factors[i]));
+}
+
 static TARGET bool transform(uint8_t *to, ptrdiff_t pitch, const rf_blocks *blocks, const rf_quantisers *quantisers) {
     const rf_blocks run = *blocks;
     vec doubts = {0};
     for (int done = 0; done < run.count; done += 2, to += 16) {
         const int16_t *first = run.first + done / 2 * run.pair_stride;
         const int16_t *second = done + 1 < run.count ? first + run.second : first;
-        vec products[8], pairs[2][4], sums[2][8], rows[8];
-        RF_UNROLLED_FOR (int i = 0; i < 8; i++) {
-            const vec coefficients = load_lanes(first + 8 * i, second + 8 * i);
-            products[i] = V(mullo_epi16)(coefficients, load(quantisers->factors[i]));
-            doubts |= V(mulhrs_epi16)(coefficients, load(quantisers->guards[i]));
+        if (are_flat(first, second)) {
+            fill_flat(to, pitch, dequantise(first, second, 0, quantisers, &doubts));
+            continue;
         }
+        vec products[8], pairs[2][4], sums[2][8], rows[8];
+        RF_UNROLLED_FOR (int i = 0; i < 8; i++) products[i] = dequantise(first, second, i, quantisers, &doubts);
         pair_rows(pairs, products);
         RF_UNROLLED_FOR (int half = 0; half < 2; half++)
             transform_pass(sums[half], pairs[half], 3, 1 << (RF_COLUMN_SHIFT - 1));
