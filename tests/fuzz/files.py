@@ -114,8 +114,19 @@ def damaged(rng, file):
     return bytes(data)
 
 
+def seeds(rng):
+    yield from (sound(rng, 150 if number % 10 == 0 else 40) for number in range(150))
+    yield saved(picture(rng, 20, 20), "MPO", save_all=True, append_images=[picture(rng, 8, 8)])
+    # These fill the lanes, the list of markers, the window on the scan, and the buffer of rows.
+    page = Image.new("RGB", (800, 640), "white")
+    page.paste(picture(rng, 60, 200), (300, 200))
+    yield saved(page)
+    yield saved(page.convert("L"), restart_marker_blocks=1)
+    yield saved(Image.frombytes("L", (200, 200), rng.randbytes(40_000)), quality=100)
+
+
 if __name__ == "__main__":
-    folder, rng = Path(sys.argv[1]), random.Random(1)
+    folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
-    for number in range(200):
-        (folder / f"{number}.jpg").write_bytes(sound(rng, 150 if number % 10 == 0 else 40))
+    for number, seed in enumerate(seeds(random.Random(1))):
+        (folder / f"{number}.jpg").write_bytes(seed)
