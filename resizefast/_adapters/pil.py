@@ -55,7 +55,7 @@ def describe(image: Image.Image, layout: str | None = None) -> Source:
     if layout is not None:
         raise ValueError(f"layout={layout!r} is for arrays and tensors; drop it for a PIL image")
     if type(image) is not _Image or image.palette:
-        if hasattr(type(image), "_unloaded_source") and (source := image._unloaded_source()):  # type: ignore[attr-defined]
+        if (unloaded := getattr(type(image), "_unloaded_source", None)) and (source := unloaded(image)):
             return source
         image.load()  # some formats know their mode and size only then, and a palette may be pending
     core = image.im

@@ -27,8 +27,8 @@ class Unloaded(Image.Image):
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> Any:
-        if name == "info":
-            return vars(self).setdefault(name, self._make_info())
+        if name == "info" and issubclass(kind := type(self), Unloaded):
+            return vars(self).setdefault(name, kind._make_info(self))
         if name == CORE:
             self.load()
         return object.__getattribute__(self, name)
@@ -36,10 +36,11 @@ class Unloaded(Image.Image):
     def _turn_plain(self, core: Any) -> None:
         self.info  # noqa: B018
         vars(self).setdefault(CORE, core)
-        self.__class__ = self._plain_class
+        self.__class__ = getattr(self, "_plain_class", type(self))
 
     def load(self) -> Any:
-        self._turn_plain(None if CORE in vars(self) else self._make_core())
+        if issubclass(kind := type(self), Unloaded):  # unless another thread has just done it
+            kind._turn_plain(self, None if CORE in vars(self) else kind._make_core(self))
         return self.load()
 
     def close(self) -> None:
@@ -67,6 +68,8 @@ def blank(kind: type, mode: str, height: int, width: int) -> Any:
 
 
 class Undecoded(Unloaded):
+    """Another thread may load it at any moment. So it keeps its file, and its methods do without super()."""
+
     _file: File
 
     def _unloaded_source(self) -> Source | None:
@@ -82,16 +85,16 @@ class Undecoded(Unloaded):
         """Pillow's parser takes a sixth of the time of a whole pipeline, and few of those ever look."""
         return JpegImageFile(io.BytesIO(self._file.jpeg.data)).info
 
-    def _turn_plain(self, core: Any) -> None:
-        super()._turn_plain(core)
+    def close(self) -> None:
+        Unloaded.close(self)
         vars(self).pop("_file", None)
 
     def convert(self, mode: str | None = None, *args: Any, **kwargs: Any) -> Image.Image:
         own = vars(self)
         if args or kwargs or mode not in ("RGB", self.mode) or CORE in own or "transparency" in own.get("info", ()):
-            return super().convert(mode, *args, **kwargs)
+            return Image.Image.convert(self, mode, *args, **kwargs)
         file = self._file if mode == self.mode else File(self._file.jpeg, "RGB")
-        return undecoded(file, self._new_info() if "info" in own else None)
+        return undecoded(file, Undecoded._new_info(self) if "info" in own else None)
 
     def _new_info(self) -> dict[Any, Any]:
         return self._new(Image.new("L", (0, 0)).im).info

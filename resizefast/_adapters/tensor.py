@@ -143,7 +143,7 @@ def _order(source: Source) -> tuple[Order, bool]:
     is_one_planar_pixel = source.height == source.width == 1 and across.stride < along.stride * along.length
     if source.channels > 1 and _rises(packed) and _is_dense(batch) and not is_one_planar_pixel:
         return PIXELS if along.stride == source.item and _is_dense(pixels) else PIXELS_WITH_GAPS, packed == pixels
-    planes = [axis for axis in (across, down, along, *batch) if axis.length > 1]
+    planes = [axis for axis in (across, down, *[along] * bool(along.stride), *batch) if axis.length > 1]
     return PLANES, _rises(planes) and all(axis.stride for axis in planes)
 
 

@@ -4,7 +4,7 @@ The matrices come from torchvision's own helpers, as v1's and v2's round differe
 torchvision's bytes. Tensors get them to within the rounding of its BLAS, so patch() and accelerate() leave these out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -136,6 +136,15 @@ def _perspective(image: Any, matrix: Matrix, interpolation: Any, fill: Any, v2: 
     if isinstance(image, _PILImage):
         return _transform_pil(image, Image.Transform.PERSPECTIVE, matrix, interpolation, fill, v2)
     return _warp_tensor(image, matrix, tensor.plain(image).shape[-2:], interpolation, fill, v2)
+
+
+def only_pil(drop_in: Callable[..., Any]) -> Callable[..., Any]:
+    def exact(image: Any, *args: Any, **kwargs: Any) -> Any:
+        if not isinstance(image, _PILImage):
+            raise Declined("our warps round tensors differently")
+        return drop_in(image, *args, **kwargs)
+
+    return exact
 
 
 def v1_rotate(

@@ -32,7 +32,8 @@ def original_of(value: Any) -> Any:
 @functools.cache
 def _subclass(kind: type, before: tuple[type, ...], after: tuple[type, ...], strict: bool) -> type:
     """It has the same name and module, as a processor writes those into its configuration."""
-    names = {"__slots__": ("_original",), "__module__": kind.__module__, "__doc__": kind.__doc__}
+    slots = ("_original", *(slot for base in before for slot in getattr(base, "_more_slots", ())))
+    names = {"__slots__": slots, "__module__": kind.__module__, "__doc__": kind.__doc__}
     bases = (Accelerated, *before, kind, *after)
     return type(kind)(kind.__name__, bases, {**names, "_original_class": kind, "_strict": strict})  # type: ignore[misc]
 

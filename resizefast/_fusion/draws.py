@@ -67,3 +67,8 @@ def crop_window(height: int, width: int, scale: Sequence[float], ratio: Sequence
     elif width / height > max(ratio):
         columns = round(height * max(ratio))
     return Rect((height - rows) // 2, (width - columns) // 2, rows, columns)
+
+
+def jitter(ranges: Sequence[Any]) -> list[Any]:
+    """Return what ColorJitter draws: the order of its four changes, then the factor of each, or None."""
+    return [torch.randperm(4).tolist(), *(each and uniform(each[0], each[1]) for each in ranges)]

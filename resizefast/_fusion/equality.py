@@ -8,6 +8,9 @@ import numpy as np
 
 
 def same(ours: Any, theirs: Any) -> bool:
+    for each in (ours, theirs):
+        if hasattr(each, "getpalette"):
+            each.load()  # an image from rf.open gets its plain class only then
     if type(ours) is not type(theirs):
         return False
     if isinstance(ours, Mapping):

@@ -1,5 +1,6 @@
 """Walks a pipeline on each call. Steps that it knows edit a LazyImage; any other step gets the real image."""
 
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,20 +12,23 @@ from torchvision.transforms import functional
 
 from resizefast._adapters import tensor
 from resizefast._declined import Declined
-from resizefast._fusion import notes, stock
+from resizefast._fusion import foreign, notes, own_classes, stock
 from resizefast._fusion.notes import FUSED
-from resizefast._fusion.recipes import BY_CLASS, Container, Known, Step, is_drop_in, known
+from resizefast._fusion.recipes import BY_CLASS, Container, Known, Step, known
+from resizefast._lazy import stopwatch
 from resizefast._lazy.image import LazyImage
+from resizefast._lazy.stopwatch import Stopwatch
+from resizefast._lazy.torchvision_colour import EDITS
 
-_WARPS = ("RandomRotation", "RandomAffine", "RandomPerspective")
 _GLOBAL_HOOKS = [getattr(module, f"_global_{name}_hooks") for name in ("forward", "forward_pre", "backward")]
 # What the known steps call, and the fuser does in their place.
 _FUNCTIONALS = (
-    "resize resized_crop crop center_crop pad hflip vflip to_tensor pil_to_tensor convert_image_dtype normalize"
+    *("resize", "resized_crop", "crop", "center_crop", "pad", "hflip", "vflip", "rotate", "affine", "perspective"),
+    *("to_tensor", "pil_to_tensor", "convert_image_dtype", "normalize", *EDITS),
 )
 _WATCHES = (
-    stock.Watch(functional, _FUNCTIONALS.split()),
-    stock.Watch(Image.Image, ("resize", "crop", "transpose", "convert")),
+    stock.Watch(functional, _FUNCTIONALS),
+    stock.Watch(Image.Image, ("resize", "crop", "transpose", "convert", "filter", "point", "transform", "rotate")),
     stock.Watch(torch, ("rand", "randint")),
 )
 
@@ -58,20 +62,14 @@ def _holds_a_resize(step: Any) -> bool:
     )
 
 
-def _why_unknown(step: Any, value: Any) -> str:
+def _why_unknown(step: Any) -> str:
     kind = type(step)
     if found := known(kind):
         has_own_code = stock.has_own_code(step, found.watch)
         return "it has a hook, or a method of its own" if has_own_code else "it does not get one image"
-    if is_drop_in(kind):
-        return "it runs alone, on resizefast's kernels where they serve its input"
-    if kind.__name__ in _WARPS and kind.__module__.startswith("torchvision."):
-        if any(isinstance(leaf, Image.Image) for leaf in tree_flatten(value)[0]):
-            return f"a warp runs alone; rf.patch() or rf.transforms.v2.{kind.__name__} speeds it up"
-        return f"our warps round tensors differently; if that is acceptable, use rf.transforms.v2.{kind.__name__}"
     if base := next((base for base in kind.__mro__ if known(base)), None):
         return f"it is a subclass of {base.__name__}, and may do something else"
-    return "it is not a step that fuses"
+    return "its work is in code of its own, which the kernels do not reach"
 
 
 def _why_nothing_fuses() -> str:
@@ -107,20 +105,18 @@ class _Walk:
             found: Known | None = BY_CLASS.get(type(step)) or known(type(step))
             if self.as_arguments and type(value) is list:
                 value = tuple(value)
-            if found is None or self.obstacle or stock.has_own_code(step, found.watch):
-                value = self._unknown(step, value, self.obstacle)
-                continue
-            recipe = found.recipe
-            if self.as_arguments and not (recipe.takes_samples and _is_several(value)):
-                value = self._unknown(step, value)
-            elif isinstance(recipe, Container):
+            recipe = None
+            if found is not None and not self.obstacle and not stock.has_own_code(step, found.watch):
+                takes_it = found.recipe.takes_samples and _is_several(value) if self.as_arguments else True
+                recipe = found.recipe if takes_it else None
+            if isinstance(recipe, Container):
                 value = self._into(step, recipe, value)
-            elif type(value) is Sample and not recipe.takes_samples:
-                value = self._unknown(step, value)
-            elif self.listening or (self.strict and recipe.resizes):
+            elif self.listening or (self.strict and recipe and recipe.resizes):
                 value = self._reported(step, recipe, value)
-            else:
+            elif recipe and (recipe.takes_samples or type(value) is not Sample):
                 value = recipe.apply(step, value)
+            else:
+                value = self._unknown(step, value, self.obstacle)
         return value
 
     def _into(self, step: Any, recipe: Container, value: Any) -> Any:
@@ -132,22 +128,39 @@ class _Walk:
             return self.through(steps, value)
         return self._unknown(step, value, obstacle)
 
-    def _reported(self, step: Any, recipe: Step, value: Any) -> Any:
-        reasons: list[str] = []
-        asking = notes.reasons.set(reasons)
+    def _reported(self, step: Any, recipe: Step | None, value: Any) -> Any:
+        watch, reasons = stopwatch.running.get() or Stopwatch(fuses=True), list[str]()
+        asking, start = notes.reasons.set(reasons), time.perf_counter_ns() - watch.passes - watch.steps.total()
         try:
+            if not (watch.fuses or own_classes.holds_pipelines(step)):
+                return step(*value) if self.as_arguments else step(value)
+            if not (recipe and (recipe.takes_samples or type(value) is not Sample)):
+                return self._unknown(step, value, self.obstacle)
             result = recipe.apply(step, value)
         finally:
             notes.reasons.reset(asking)
+            watch.steps[_name(step)] += time.perf_counter_ns() - watch.passes - watch.steps.total() - start
         for reason in reasons or [FUSED]:
             notes.note(_name(step) if self.listening else repr(step), reason, reason != FUSED)
         return result
 
     def _unknown(self, step: Any, value: Any, reason: str = "") -> Any:
-        value = _real(value)
-        if self.listening or (self.strict and _holds_a_resize(step)):
-            notes.note(_name(step), reason or _why_unknown(step, value), True)
-        return step(*value) if self.as_arguments else step(value)
+        if self.strict and not self.listening and _holds_a_resize(step):
+            notes.note(_name(step), reason or _why_unknown(step), True)
+        if not self.obstacle and own_classes.holds_pipelines(step):
+            value = _real(value)
+            notes.note(_name(step), FUSED)
+            return own_classes.call(step, self.strict, *(value if self.as_arguments else [value]))
+        loan = None
+        if self.as_arguments or self.obstacle or type(value) is Sample or known(type(step)):
+            value = _real(value)
+            result = step(*value) if self.as_arguments else step(value)
+        else:
+            result, loan = foreign.call(step, value)
+        if self.listening:
+            reasons = loan.declined if loan and type(result) is LazyImage else [reason or _why_unknown(step)]
+            notes.note(_name(step), reasons[0] if reasons else FUSED)
+        return result
 
 
 def run(steps: Iterable[Any], inputs: tuple[Any, ...], strict: bool = False) -> Any:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import torch
@@ -72,17 +73,31 @@ def lazily(edit: Callable[..., Any], theirs: Callable[..., Any], takes_arrays: b
     """Return a functional of v1 that notes its edit on the image if it can. An edit may return another result."""
 
     @functools.wraps(theirs)
-    def functional(value: Any, *args: Any) -> Any:
+    def functional(value: Any, *args: Any, **kwargs: Any) -> Any:
         try:
             image = lazy(value, False, takes_arrays)
-            result = edit(image, *args)
+            result = edit(image, *args, **kwargs)
         except Declined as reason:
             notes.declined(reason)
         else:
             return image if result is None else result
-        return theirs(real(value), *args)
+        return theirs(real(value), *args, **kwargs)
 
     return functional
+
+
+def rebound(function: Any, **names: Any) -> Any:
+    """Return a library's own function, with other values for some of its global names."""
+    scope = {name: function.__globals__[name] for name in function.__code__.co_names if name in function.__globals__}
+    return FunctionType(function.__code__, scope | names, function.__name__, function.__defaults__)
+
+
+def fill_for(fills: dict[Any, Any], image: LazyImage) -> dict[Any, Any]:
+    """v2 looks a fill up by exact type, and only a PIL image that no step has touched keeps its subclass."""
+    kind = image.tensor_type or (type(image.origin) if image.is_callers else Image.Image)
+    kind = getattr(kind, "_plain_class", kind)
+    key = kind if kind in fills else "others"
+    return {"others": fills[key]} if key in fills else {}
 
 
 def stand_in(value: Any) -> Any:

@@ -1,100 +1,79 @@
-"""explain(): runs a pipeline both ways, and says what it saw."""
+"""What explain() prints."""
 
-import copy
-import itertools
-import random
-import sys
-import time
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from resizefast._engine import native
-from resizefast._fusion import notes
-from resizefast._fusion.accelerated import original_of
-from resizefast._fusion.equality import same
-from resizefast._fusion.recipes import is_drop_in, known
+from resizefast._fusion.notes import FUSED
+from resizefast._fusion.profile import Profile, profile_of
 
-_SECONDS = 0.3
-_LEAST_ROUNDS = 3
+_LOADING, _PASSES = "loading and decoding", "passes over the pixels"
 
 
-def _generators() -> tuple[Any, ...]:
-    torch = sys.modules.get("torch")
-    return random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
+class _Row(NamedTuple):
+    name: str
+    before: float | None  # microseconds a draw, as is the next
+    after: float | None
+    outcome: str
 
 
-def _rewind(states: tuple[Any, ...]) -> None:
-    random.setstate(states[0])
-    np.random.set_state(states[1])
-    if states[2] is not None:
-        sys.modules["torch"].set_rng_state(states[2])
+def _outcome(profile: Profile, step: str) -> str:
+    heard = [outcome for name, outcome in profile.outcomes if name == step]
+    reasons = [outcome for outcome in heard if outcome != FUSED]
+    if not reasons:
+        return FUSED
+    share = "not fused" if len(reasons) == len(heard) else "partly fused"
+    return f"{share}: {max(reasons, key=reasons.count)}"
 
 
-def _stock(step: Any) -> Any:
-    """Return a pipeline with torchvision's classes in place of those of ours that fuse."""
-    step = original_of(step)
-    kind = type(step)
-    if not known(kind):
-        return step
-    step = copy.copy(step)
-    if is_drop_in(kind):
-        step.__class__ = kind.__bases__[-1]
-    if type(getattr(step, "transforms", None)) in (list, tuple):
-        step.transforms = [_stock(each) for each in step.transforms]
-    return step
+def _loading(profile: Profile) -> str:
+    if not profile.decoded:
+        return "by the data set's own code"
+    share = sum(profile.decoded) / len(profile.decoded)
+    return "by our decoder" if share == 1 else f"{1 - share:.0%} of the files by Pillow: they are not baseline JPEG"
 
 
-def _race(calls: list[Callable[[], Any]]) -> list[float]:
-    """Return the median seconds of each call. They take turns, and in each round all get the same draws."""
-    times: list[list[float]] = [[] for _ in calls]
-    ends = time.perf_counter() + _SECONDS
-    while len(times[0]) < _LEAST_ROUNDS or time.perf_counter() < ends:
-        states = _generators()
-        for call, own in zip(calls, times, strict=True):
-            for _ in range(2):  # the first warms the caches that the other call has emptied
-                _rewind(states)
-                start = time.perf_counter()
-                call()
-                elapsed = time.perf_counter() - start
-            own.append(elapsed)
-    return [float(np.median(own)) for own in times]
-
-
-def report(pipeline: Any, fused: Any, sample: Any) -> str:
-    stock, heard = _stock(pipeline), list[tuple[str, str]]()
-    options = {"return_tensors": "pt" if "torch" in sys.modules else "np"} if hasattr(stock, "save_pretrained") else {}
-    keyword = "videos" if hasattr(stock, "sample_frames") else "images"
-
-    def call(transform: Any, image: Any) -> Any:
-        return transform(**{keyword: image}, **options) if options else transform(image)
-
-    states, listening = _generators(), notes.heard.set([])
-    try:
-        theirs = call(stock, copy.deepcopy(sample)), _generators()
-        _rewind(states)
-        notes.heard.set(heard)
-        ours = call(fused, copy.deepcopy(sample)), _generators()
-        notes.heard.set(None)
-        spare = copy.deepcopy(sample)
-        before, after = _race([lambda: call(stock, spare), lambda: call(fused, spare)])
-    finally:
-        notes.heard.reset(listening)
-        _rewind(states)
-
-    width = max((len(name) for name, _ in heard), default=0)
-    lines = [
-        f"  {name:{width}}  {outcome if outcome == notes.FUSED else f'not fused: {outcome}'}"
-        for (name, outcome), _ in itertools.groupby(heard)
+def _rows(profile: Profile) -> list[_Row]:
+    before, after, scale = profile.steps_before, profile.steps_after, 1e-3 / profile.draws
+    rows = [
+        _Row(name, before.steps[name] * scale or None, after.steps[name] * scale or None, _outcome(profile, name))
+        for name in dict.fromkeys(name for name, _ in profile.outcomes)
     ]
-    return "\n".join(
-        [
-            f"{type(pipeline).__name__}, on this sample and its draws:",
-            *(lines or ["  no step ran that resizefast can see"]),
-            f"bytes: {'equal' if same(ours[0], theirs[0]) else 'DIFFERENT (does a step have a state of its own?)'}",
-            f"random generators: {'equal' if same(ours[1], theirs[1]) else 'DIFFERENT'}",
-            f"speed: {before / after:.1f}x ({before * 1e3:.2f} ms to {after * 1e3:.2f} ms, "
-            f"{native.isa_name(native.isa)} kernels, without decoding)",
-        ]
-    )
+    if after.passes and after.steps:
+        rows.append(_Row(_PASSES, None, after.passes * scale, "of the fused steps together"))
+    if profile.loads and after.steps:  # our decoder works inside the first pass, so this is what that adds
+        rest = profile.before - before.steps.total(), profile.after - after.steps.total() - after.passes
+        rows.insert(0, _Row(_LOADING, max(rest[0], 0) * scale, max(rest[1], 0) * scale, _loading(profile)))
+    return rows
+
+
+def _advice(profile: Profile, row: _Row) -> str:
+    if row.name == _LOADING:
+        if not profile.decoded:
+            return "If that code calls Image.open(path).convert('RGB') on JPEGs, call rf.open(path) there instead."
+        options = "--size N" if all(profile.decoded) else "--size N --format jpeg"
+        return f"If other pixels will do, store the files as you need them: resizefast SOURCE TARGET {options}."
+    if row.name == _PASSES or row.outcome == FUSED:
+        return "It is fused already, so only more workers will help."
+    return "Its row says why it does not fuse."
+
+
+def report(subject: Any, sample: tuple[Any, ...], keywords: dict[str, Any]) -> str:
+    profile = profile_of(subject, sample, keywords)
+    rows, scale = _rows(profile), 1e-3 / profile.draws
+    width = max((len(row.name) for row in rows), default=0)
+    lines = [f"{type(subject).__name__}, over {profile.draws} draws, in microseconds:", "  before   after"]
+    for row in rows:
+        times = "".join(" " * 8 if time is None else f"{time:8.0f}" for time in (row.before, row.after))
+        lines.append(f"{times}  {row.name:{width}}  {row.outcome}")
+    lines += [
+        *([] if rows else ["  no step ran that resizefast can see"]),
+        f"bytes: {'equal' if profile.has_equal_bytes else 'DIFFERENT (does a step have a state of its own?)'}",
+        f"random generators: {'equal' if profile.has_equal_draws else 'DIFFERENT'}",
+        f"speed: {profile.before / profile.after:.1f}x ({profile.before * scale:.0f} to {profile.after * scale:.0f}, "
+        f"{native.isa_name(native.isa)} kernels, {'with' if profile.loads else 'without'} decoding)",
+    ]
+    if timed := [row for row in rows if row.after]:
+        most = max(timed, key=lambda row: row.after or 0)
+        share = (most.after or 0) / sum(row.after or 0 for row in timed)
+        lines.append(f"costs most now: {most.name} ({share:.0%}). {_advice(profile, most)}")
+    return "\n".join(lines)

@@ -26,14 +26,14 @@ class Watch:
     def __init__(self, holder: Any, names: Iterable[str]) -> None:
         self._holder, self.names = holder, tuple(name for name in names if hasattr(holder, name))
         self._read = operator.attrgetter(*self.names, "__name__")
-        self._seen: tuple[Any, bool] = (None, False)
+        self._seen: Any = None  # the last values that were the library's
 
     def is_stock(self) -> bool:
-        values, verdict = self._seen
-        if (now := self._read(self._holder)) != values:
-            verdict = all(map(_is_stock, self.names, now))
-            self._seen = now, verdict
-        return verdict
+        if (now := self._read(self._holder)) != self._seen:
+            if not all(map(_is_stock, self.names, now)):
+                return False
+            self._seen = now
+        return True
 
 
 def watch_methods(kind: type) -> Watch:

@@ -3,11 +3,12 @@
 import random
 from typing import Any
 
-from timm.data import transforms
+from timm.data import auto_augment, transforms
 
 from resizefast._adapters.source import ARRAY, PIL, PIXELS
 from resizefast._declined import Declined
 from resizefast._engine.view import Rect
+from resizefast._fusion import foreign
 from resizefast._fusion import torchvision_v1 as v1
 from resizefast._fusion.recipes import Step, lazily, stand_in
 from resizefast._lazy import torchvision_geometry as geometry
@@ -80,3 +81,6 @@ _BY_NAME = {
     "ToNumpy": _undrawn(_to_numpy),
 }
 STEPS = {getattr(transforms, name): step for name, step in _BY_NAME.items() if hasattr(transforms, name)}
+STEPS |= dict.fromkeys(
+    (auto_augment.RandAugment, auto_augment.AutoAugment, auto_augment.AugMixAugment), Step(foreign.through_pillow)
+)

@@ -12,24 +12,22 @@ from torchvision.transforms.v2 import functional
 
 from resizefast._adapters.source import PIL, PIXELS, PLANES, TENSOR
 from resizefast._declined import Declined
-from resizefast._fusion import draws, notes
+from resizefast._dropins import torchvision_warps as warps
+from resizefast._fusion import draws, notes, policies
+from resizefast._fusion import torchvision_v1 as v1
 from resizefast._fusion.fuser import Sample
-from resizefast._fusion.recipes import Container, Step, lazy, stand_in
+from resizefast._fusion.recipes import Container, Step, fill_for, lazy, stand_in
 from resizefast._lazy import torchvision_geometry as geometry
 from resizefast._lazy import torchvision_types as types
 from resizefast._lazy.image import LazyImage, real
+from resizefast._lazy.torchvision_colour import V2_EDITS
 from resizefast._peers import torchvision
 
 _IMAGES = (LazyImage, torch.Tensor, Image.Image)
 
 
-def _grayscale_to_rgb(image: LazyImage) -> None:
-    if image.mode == "RGB":
-        image.is_new = True
-    elif image.kind == PIL or (image.channels < 3 and not image.is_mask):
-        raise Declined("the image is not RGB yet")
-
-
+# A mask passes through these.
+_COLOURS = {getattr(functional, name): partial(edit, True) for name, edit in V2_EDITS.items()}
 EDITS: dict[Any, Callable[..., Any]] = {
     functional.resize: partial(geometry.resize, True),
     functional.resized_crop: partial(geometry.resized_crop, True),
@@ -38,38 +36,44 @@ EDITS: dict[Any, Callable[..., Any]] = {
     functional.center_crop: geometry.center_crop,
     functional.horizontal_flip: LazyImage.hflip,
     functional.vertical_flip: LazyImage.vflip,
-    functional.grayscale_to_rgb: _grayscale_to_rgb,
+    functional.erase: v1.erase_edit,
+    **_COLOURS,
+    **{
+        getattr(functional, name): v1.warp_edit(getattr(warps, f"v2_{name}"))
+        for name in ("rotate", "affine", "perspective")
+    },
 }
+
+
+def _call(theirs: Callable[..., Any], kernel: Any, value: Any, /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        if kernel not in EDITS:
+            raise Declined(f"the kernels have no {kernel.__name__}")
+        image = lazy(value, True)
+        result = None if image.is_mask and kernel in _COLOURS else EDITS[kernel](image, *args, **kwargs)
+    except Declined as reason:
+        notes.declined(reason)
+    else:
+        return image if result is None else result
+    return theirs(kernel, real(value), *args, **kwargs)
+
+
+class _Functionals:
+    """Stands in for the module."""
+
+    def __getattr__(self, name: str) -> Any:
+        return partial(_call, lambda kernel, /, *args, **kwargs: kernel(*args, **kwargs), getattr(functional, name))
 
 
 class _OnLazyImages:
     """Stands in for a step while its `transform` runs, and has its attributes."""
 
-    __slots__ = ("__dict__", "_image", "_step")
+    __slots__ = ("__dict__", "_call_kernel", "_fill")
 
     def __init__(self, step: Any, image: LazyImage) -> None:
-        self.__dict__, self._step, self._image = step.__dict__, step, image
-
-    @property
-    def _fill(self) -> dict[Any, Any]:
-        """A fill is looked up by exact type, and only a PIL image that no step has touched keeps its subclass."""
-        image, fills = self._image, self._step._fill
-        kind = image.tensor_type or (Image.Image if image.is_new else type(image.origin))
-        return {key: fills[key] for key in fills if key == "others"} | (
-            {"others": fills[kind]} if kind in fills else {}
-        )
-
-    def _call_kernel(self, kernel: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
-        try:
-            if kernel not in EDITS:
-                raise Declined(f"the kernels have no {kernel.__name__}")
-            image = lazy(value, True)
-            result = EDITS[kernel](image, *args, **kwargs)
-        except Declined as reason:
-            notes.declined(reason)
-        else:
-            return image if result is None else result
-        return self._step._call_kernel(kernel, real(value), *args, **kwargs)
+        self.__dict__, self._call_kernel = step.__dict__, partial(_call, step._call_kernel)
+        if "_fill" in step.__dict__:
+            self._fill = fill_for(step._fill, image)
 
 
 def _by_kernels(step: Any, image: LazyImage, drawn: Any) -> Any:
@@ -86,11 +90,12 @@ def _step(
     resizes: bool = False,
     by_chance: bool = False,
     takes_arrays: bool = False,
+    needs_sample: bool = False,
 ) -> Step:
     """`edit` stands for the step's `transform`, and `draw` for its `make_params`."""
 
     def on_image(step: Any, value: Any) -> Any:
-        if not isinstance(value, _IMAGES):
+        if needs_sample or not isinstance(value, _IMAGES):
             return on_sample(step, value if type(value) is Sample else Sample(value))
         try:
             image = lazy(value, True, takes_arrays)
@@ -142,6 +147,13 @@ def _draw_crop_window(step: Any, images: list[Any]) -> Any:
         return _make_params(step, images)
     (image,) = images
     return draws.crop_window(image.height, image.width, step.scale, step.ratio, step._log_ratio.tolist())._asdict()
+
+
+def _draw_jitter(step: Any, images: list[Any]) -> Any:
+    if not torchvision.is_known_release():
+        return _make_params(step, images)
+    names = ("fn_idx", "brightness_factor", "contrast_factor", "saturation_factor", "hue_factor")
+    return dict(zip(names, draws.jitter((step.brightness, step.contrast, step.saturation, step.hue)), strict=True))
 
 
 def _to_image(step: Any, image: LazyImage, drawn: Any) -> None:
@@ -200,9 +212,20 @@ STEPS: dict[type, Step | Container] = {
     v2.Resize: _step(resizes=True),
     v2.RandomResizedCrop: _step(draw=_draw_crop_window, resizes=True),
     **dict.fromkeys((v2.RandomResize, v2.RandomShortestSize, v2.ScaleJitter), _step(draw=_make_params, resizes=True)),
-    **dict.fromkeys((v2.CenterCrop, v2.Pad, v2.RGB), _step()),
-    v2.RandomCrop: _step(draw=_make_params),
+    **dict.fromkeys((v2.CenterCrop, v2.Pad, v2.RGB, v2.Grayscale), _step()),
+    **dict.fromkeys((v2.RandomCrop, v2.RandomRotation, v2.RandomAffine), _step(draw=_make_params)),
     **dict.fromkeys((v2.RandomHorizontalFlip, v2.RandomVerticalFlip), _step(by_chance=True)),
+    **dict.fromkeys((v2.RandomZoomOut, v2.RandomPerspective), _step(draw=_make_params, by_chance=True)),
+    v2.RandomIoUCrop: _step(needs_sample=True),
+    **dict.fromkeys((v2.FiveCrop, v2.TenCrop), Step(v1.several_crops)),
+    v2.ColorJitter: _step(draw=_draw_jitter),
+    **dict.fromkeys(
+        (v2.RandomPhotometricDistort, v2.RandomChannelPermutation, v2.GaussianBlur), _step(draw=_make_params)
+    ),
+    **dict.fromkeys((v2.RandomGrayscale, v2.RandomErasing), _step(draw=_make_params, by_chance=True)),
+    **dict.fromkeys((v2.RandomInvert, v2.RandomPosterize, v2.RandomSolarize), _step(by_chance=True)),
+    **dict.fromkeys((v2.RandomAdjustSharpness, v2.RandomAutocontrast, v2.RandomEqualize), _step(by_chance=True)),
+    **dict.fromkeys([getattr(v2, name) for name in policies.NAMES], policies.v2_step(_Functionals())),
     v2.ToImage: _step(_to_image, takes_arrays=True),
     v2.ToTensor: _step(_to_tensor, takes_arrays=True),
     v2.PILToTensor: _step(_pil_to_tensor),

@@ -2,6 +2,7 @@
 
 import operator
 import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,11 +12,16 @@ from resizefast._adapters import BY_TYPE, adapter_for, array, strided
 from resizefast._adapters.source import ARRAY, PIL, PIXELS, PIXELS_WITH_GAPS, PLANES, TENSOR, Order, Source
 from resizefast._conventions import Convention
 from resizefast._declined import Declined
+from resizefast._engine.native import lib
+from resizefast._engine.requests import Operation
 from resizefast._engine.view import Rect
+from resizefast._lazy import stopwatch
 from resizefast._lazy.values import ValueTable
 from resizefast._loading import load
 from resizefast._plan import job
 from resizefast._plan.plan import Plan, check_size
+
+_CONVOLVE = lib.RF_CONVOLVE
 
 
 def whole(*values: Any) -> list[int]:
@@ -36,8 +42,9 @@ class LazyImage:
     table: ValueTable | None = None  # set once its values are floats
     is_new = False  # the stock steps would have made a copy by now
     was_reshaped = False  # as by v2's resize. That changes the stride of a batch of one, and torch chooses by it
-    # Steps that do to a tiny PIL image's `info` what the stock ones do to that of `_first`.
-    _info_steps: tuple[Callable[[Any], Any], ...] = ()
+    is_shared = False  # copies of it have been made, which would each do its steps
+    # A PIL image's `info` is that of `_first`, as far as the steps have kept it.
+    _keeps_info, _was_padded = True, False
 
     def __init__(self, image: Any, layout: str | None = None) -> None:
         """`layout` is for arrays that are not HWC, and for tensors that are not CHW."""
@@ -81,6 +88,20 @@ class LazyImage:
             self.was_reshaped = source.batch[-1].stride == source.channels
         return source
 
+    def copy(self) -> "LazyImage":
+        twin = object.__new__(LazyImage)
+        twin.__dict__ = {**self.__dict__, "plan": self.plan.copy(), "is_shared": False}
+        return twin
+
+    @property
+    def is_callers(self) -> bool:
+        """Whether it still is the very image that it was given."""
+        return self.origin is self._first and not self.is_new
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.kind == PIL and self.plan.source.has_alpha
+
     @property
     def height(self) -> int:
         return self.plan.height
@@ -111,6 +132,8 @@ class LazyImage:
         window = Rect(top, left, height, width)
         if not window.lies_in(self.plan.height, self.plan.width):
             self._start_padding(fill)
+        elif self.plan.operations:
+            self._settle()
         order = self.plan.order
         self.plan.cut(window)
         if self.kind != TENSOR:  # these have no gaps, and keep their order when padded
@@ -127,13 +150,11 @@ class LazyImage:
         pixel = bytes(fill) * (self.channels if len(fill) == 1 else 1)
         if len(pixel) != self.channels:
             raise Declined(f"its fill has {len(pixel)} values for {self.channels} channels")
-        if len(pixel) < source.channels:  # Pillow keeps LA as L, L, L, A
+        if len(pixel) == 2 and source.channels == 4:  # Pillow keeps LA as L, L, L, A
             pixel = pixel[:1] * 3 + pixel[1:]
-        if self.plan.fill not in (None, pixel):
+        if self.plan.operations or self.plan.fill not in (None, pixel):
             self._settle()
-        self.plan.fill, self.is_new = pixel, True
-        if self.kind == PIL:
-            self._info_steps += (_padded,)
+        self.plan.fill, self.is_new, self._was_padded = pixel, True, True
 
     def check_resize(self, height: int, width: int, convention: Convention) -> None:
         """Raise what `resize` would, so that a crop before it is not made in vain."""
@@ -151,12 +172,70 @@ class LazyImage:
         self.is_new = self.was_reshaped = True
 
     def hflip(self) -> None:
+        self._prepare_flip()
         self.plan.hflip()
-        self.is_new = True
 
     def vflip(self) -> None:
+        self._prepare_flip()
         self.plan.vflip()
+
+    def _prepare_flip(self) -> None:
+        """A plan flips before its operations. Only a sum of floats could tell."""
+        if self.plan.operations and any(each.kind == _CONVOLVE for each in self.plan.operations):
+            self._need_bytes()
+            self._settle()
         self.is_new = True
+
+    def operate(self, operation: Operation) -> None:
+        self._need_bytes()
+        if self.plan.channels != self.plan.source.channels:
+            self._settle()
+        self.plan.operations += (operation,)
+        self.plan.close_gaps()
+        self.is_new = True
+
+    def operate_now(self, operation: Operation) -> None:
+        """For an operation that the kernels may turn out to doubt."""
+        twin = self.copy()
+        twin.operate(operation)
+        twin.settle()
+        self.__dict__ = twin.__dict__
+
+    def keep_one_channel(self) -> None:
+        """The operations have left all three equal."""
+        self.plan.channels, self.mode = 1, self.mode and "L"
+
+    def to_rgb(self) -> None:
+        """Repeat the one channel."""
+        self._need_bytes()
+        if self.plan.source.channels == 1:
+            if self.plan.operations:
+                self._settle()
+            self.plan.source, self.plan.fill = self.plan.source.thrice, self.plan.fill and self.plan.fill * 3
+        self.plan.channels, self.mode, self.is_new = 3, self.mode and "RGB", True
+        if self.kind == TENSOR:
+            self.plan.order = PLANES
+
+    def expand(self) -> None:
+        """Become a tensor whose three channels are one and the same memory."""
+        self.settle()
+        self._read(self.origin.expand(*self.origin.shape[:-3], 3, -1, -1).as_subclass(self.tensor_type), "CHW")
+
+    def check_opaque(self) -> None:
+        """A file that has not been asked for its `info` has no transparent colour."""
+        if self.kind == PIL and self._keeps_info and "transparency" in vars(self._first).get("info", ()):
+            raise Declined("the image has a transparent colour")
+
+    def drop_info(self) -> None:
+        self._keeps_info = False
+
+    def replace(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> None:
+        """Become what a function, which keeps `info`, makes of the real PIL image."""
+        if self.kind != PIL:
+            raise Declined("it gets no PIL image")
+        if self.is_new or self.plan.source.is_file:
+            self.settle()
+        self._read(function(self.origin, *args, **kwargs), None)
 
     def become(self, kind: str, order: Order, tensor_type: Any = None) -> None:
         """Turn into a new CHW tensor or array of the same values."""
@@ -178,25 +257,31 @@ class LazyImage:
 
     def _settle(self) -> None:
         """Do the steps so far, as the next one cannot join them."""
-        self._read(self._render(), "CHW")
+        self._read(self.new_pixels(), "CHW")
+
+    def settle(self) -> None:
+        """Do the steps so far, if there are any that cost more than reading does."""
+        if self.is_new or (self.plan.source.is_file and not self.is_shared):
+            self._settle()
+            self.is_new = False
 
     def result(self) -> Any:
         """Return the real image."""
-        if not self.is_new:
-            return self._view() if self.kind == TENSOR else self.origin
-        image = self._render()
-        if self._info_steps and self.kind == PIL:
-            image.info = self._info()
+        if self.kind != PIL:
+            return self.new_pixels() if self.is_new else self._view() if self.kind == TENSOR else self.origin
+        if self.is_callers:
+            return self.origin
+        image = self.new_pixels() if self.is_new else self.origin
+        image.info = self.info()
         return image
 
-    def _info(self) -> dict[Any, Any]:
-        if not self._first.info:
+    def info(self) -> dict[Any, Any]:
+        if self.is_callers:
+            return self.origin.info
+        if not (self._keeps_info and self._first.info):
             return {}
-        tiny = sys.modules["PIL.Image"].new(self._first.mode, (1, 1))
-        tiny.info = self._first.info
-        for step in self._info_steps:
-            tiny = step(tiny)
-        return tiny.info
+        tiny = self._first._new(sys.modules["PIL.Image"].core.new("L", (1, 1)))
+        return (load("PIL.ImageOps").expand(tiny, 1) if self._was_padded else tiny).info  # releases differ in that
 
     def _view(self) -> Any:
         plan, (_, tensor) = self.plan, self.pixels
@@ -205,11 +290,21 @@ class LazyImage:
         view = tensor[..., plan.top : plan.top + plan.height, plan.left : plan.left + plan.width]
         return view if type(view) is self.tensor_type else view.as_subclass(self.tensor_type)
 
+    def new_pixels(self) -> Any:
+        """Return a real image that nothing else refers to. That of a PIL image may lack its `info`."""
+        if (watch := stopwatch.running.get()) is None:
+            return self._render()
+        start = time.perf_counter_ns()
+        image = self._render()
+        watch.passes += time.perf_counter_ns() - start
+        return image
+
     def _render(self) -> Any:
         plan = self.plan
         if self.kind == PIL:
-            output = load("._adapters.pil").output(self.mode, plan.height, plan.width)
-            return job.render(plan, self.pixels, output, self.origin)
+            pil = load("._adapters.pil")
+            like = self.origin if "info" in vars(self.origin) else pil.Image.Image()
+            return job.render(plan, self.pixels, pil.output(self.mode, plan.height, plan.width), like)
         source = plan.source
         dtype = self.table.values.dtype if self.table else source.dtype
         if self.kind == ARRAY:
@@ -232,10 +327,6 @@ class LazyImage:
         if self.was_reshaped and source.leading and source.images == 1:
             return tensors.plain(result).view(shape).as_subclass(self.tensor_type)
         return result
-
-
-def _padded(image: Any) -> Any:
-    return load("PIL.ImageOps").expand(image, 1)
 
 
 def real(value: Any) -> Any:

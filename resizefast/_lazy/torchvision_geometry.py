@@ -30,7 +30,7 @@ def resize(
 ) -> None:
     convention = torchvision.choose(image.kind, image.labels, interpolation, antialias, v2, False)
     height, width = _new_size(v2, image.plan.height, image.plan.width, size, max_size)
-    image.resize(height, width, convention, image.kind == PIL and image.plan.source.has_alpha)
+    image.resize(height, width, convention, image.has_alpha)
 
 
 def resized_crop(
@@ -48,7 +48,7 @@ def resized_crop(
     new_height, new_width = _new_size(v2, height, width, size, None)
     image.check_resize(new_height, new_width, convention)
     image.cut(top, left, height, width)
-    image.resize(new_height, new_width, convention, image.kind == PIL and image.plan.source.has_alpha)
+    image.resize(new_height, new_width, convention, image.has_alpha)
 
 
 def colour(v2: bool, image: LazyImage, fill: Any, padding_mode: str) -> list[int]:

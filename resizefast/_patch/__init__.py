@@ -10,10 +10,7 @@ from resizefast._patch.places import Replacement
 _lock = threading.RLock()
 _replacements: dict[str, list[Replacement]] | None = None  # by the peer's module; None while nothing is patched
 
-_PEERS: dict[str, Callable[[], list[Replacement]]] = {
-    "PIL.Image": places.in_pillow,
-    "torchvision.transforms.v2": places.in_torchvision,
-}
+_PEERS: dict[str, Callable[[], list[Replacement]]] = {**places.BY_MODULE}
 
 
 class Patched:

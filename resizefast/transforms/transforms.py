@@ -1,6 +1,5 @@
 """The classes of torchvision.transforms."""
 
-from types import FunctionType as _FunctionType
 from typing import Any as _Any
 
 from torchvision.transforms import transforms as _peer
@@ -10,45 +9,34 @@ from resizefast.transforms import _stand_in
 from resizefast.transforms import functional as F  # noqa: F401
 
 
-def _with_our_functionals(method: _Any) -> _Any:
-    """Return torchvision's own method, as if written in this module, where `F` is ours.
-
-    So every release keeps its draws and its checks, and TorchScript finds the source that it expects.
-    """
-    scope = globals()  # not a dict of its own: torch.compile guards a global through the module that the scope names
-    for name in method.__globals__.keys() & method.__code__.co_names:
-        scope.setdefault(name, method.__globals__[name])
-    return _FunctionType(method.__code__, scope, method.__name__, method.__defaults__, method.__closure__)
-
-
 class Resize(_peer.Resize):
     """torchvision's Resize, faster on PIL images."""
 
-    forward = _with_our_functionals(_peer.Resize.forward)
+    forward = _stand_in.rewritten(_peer.Resize.forward, globals())
 
 
 class RandomResizedCrop(_peer.RandomResizedCrop):
     """torchvision's RandomResizedCrop, faster on PIL images."""
 
-    forward = _with_our_functionals(_peer.RandomResizedCrop.forward)
+    forward = _stand_in.rewritten(_peer.RandomResizedCrop.forward, globals())
 
 
 class RandomRotation(_peer.RandomRotation):
     """torchvision's RandomRotation, faster. PIL images keep every byte; a few values of a tensor may differ."""
 
-    forward = _with_our_functionals(_peer.RandomRotation.forward)
+    forward = _stand_in.rewritten(_peer.RandomRotation.forward, globals())
 
 
 class RandomAffine(_peer.RandomAffine):
     """torchvision's RandomAffine, faster. PIL images keep every byte; a few values of a tensor may differ."""
 
-    forward = _with_our_functionals(_peer.RandomAffine.forward)
+    forward = _stand_in.rewritten(_peer.RandomAffine.forward, globals())
 
 
 class RandomPerspective(_peer.RandomPerspective):
     """torchvision's RandomPerspective, faster. PIL images keep every byte; a few values of a tensor may differ."""
 
-    forward = _with_our_functionals(_peer.RandomPerspective.forward)
+    forward = _stand_in.rewritten(_peer.RandomPerspective.forward, globals())
 
 
 class Compose(_peer.Compose):
@@ -58,4 +46,5 @@ class Compose(_peer.Compose):
         return super().__call__(img) if _stand_in.is_compiling() else _fuser.run(self.transforms, (img,))
 
 
+_stand_in.add_classes(globals(), _peer, _stand_in.COLOUR_STEPS, method="forward")
 __getattr__ = _stand_in.borrow_names(globals(), _peer)

@@ -47,7 +47,7 @@ def seeded(seed, call, *args, **kwargs):
     torch.manual_seed(seed)
     try:
         result = call(*args, **kwargs)
-    except (TypeError, ValueError, RuntimeError, LookupError, ArithmeticError) as error:
+    except (TypeError, ValueError, RuntimeError, LookupError, ArithmeticError, OSError) as error:
         result = f"{type(error).__name__}: {error}"
     return result, random.getstate(), np.random.get_state(), torch.get_rng_state()
 

@@ -2,16 +2,11 @@
 
 import copy
 import pickle
-import random
-import re
 
-import numpy as np
 import pytest
 import torch
-import transformers
 from torch._subclasses import FakeTensorMode
-from torch.utils.data import DataLoader
-from torchvision import datasets, models
+from torchvision import models
 from torchvision import transforms as v1
 from torchvision.transforms import v2
 
@@ -111,18 +106,6 @@ def test_an_accelerated_step_fuses_with_its_neighbours(compare, runs, photo):
     assert len(runs) == 1
 
 
-@pytest.mark.parametrize("context", ["fork", "spawn"])
-def test_loader_workers_give_the_same_batches(compare, context):
-    def batches(transform):
-        images = datasets.FakeData(4, (3, 40, 50), transform=transform)
-        return list(DataLoader(images, 2, num_workers=1, multiprocessing_context=context))
-
-    ours = compare.seeded(0, batches, rf.accelerate(v1_pipeline(), strict=True))[0]
-    context = "fork"
-    compare.assert_same(ours, compare.seeded(0, batches, v1_pipeline())[0])
-    assert len(ours) == 2
-
-
 @pytest.mark.filterwarnings("ignore")
 def test_torch_records_the_original(runs, pixels):
     pipeline = torch.nn.Sequential(v2.Resize((9, 11)), v2.ConvertImageDtype(), v2.Normalize([0.4], [0.3]))
@@ -187,38 +170,3 @@ def test_what_cannot_be_accelerated_says_so():
     for wrong in ([v1.Resize(9)], None, v1.Compose):
         with pytest.raises(TypeError, match="Compose of your steps"):
             rf.accelerate(wrong)
-
-
-def test_explain(compare, capsys, pixels):
-    pipeline = v2_pipeline()
-    pipeline.transforms[1:1] = [v2.RandomRotation(9), v2.Pad(2, padding_mode="edge")]
-    generators = compare.seeded(0, lambda: None)
-    rf.explain(pipeline, pixels)
-    compare.assert_same((None, random.getstate(), np.random.get_state(), torch.get_rng_state()), generators)
-    said = capsys.readouterr().out
-    for line in (
-        "Resize +fused",
-        "RandomRotation +not fused: .*rf.transforms.v2.RandomRotation",
-        "Pad +not fused: .*edge",
-        "Normalize +fused",
-        "bytes: equal",
-        "random generators: equal",
-        r"speed: \d+\.\dx",
-    ):
-        assert re.search(line, said), said
-
-
-def test_explain_notices_a_difference(capsys, photo):
-    counter = iter(range(10**9))
-    rf.explain(v1.Compose([v1.ToTensor(), lambda image: image + next(counter)]), photo)
-    assert "bytes: DIFFERENT" in capsys.readouterr().out
-
-
-def test_explain_takes_a_processor(capsys, photo):
-    rf.explain(transformers.ViTImageProcessor(), photo)
-    assert re.search("ViTImageProcessor +fused\nbytes: equal", capsys.readouterr().out)
-
-
-def test_explain_takes_a_video_processor(capsys):
-    rf.explain(transformers.Qwen2VLVideoProcessor(), torch.from_numpy(noise(4, 3, 50, 60)))
-    assert "bytes: equal" in capsys.readouterr().out

@@ -37,10 +37,10 @@ def test_other_inputs_behave_as_before(compare, photo, options):
         compare(create_transform(**{"input_size": 48, **options}), image, seeds=range(3), may_fail=True)
 
 
-def test_rand_augment_runs_between_two_runs(compare, runs, photo):
+def test_rand_augment_fuses_between_the_crop_and_the_floats(compare, runs, photo):
     pipeline = create_transform(48, is_training=True, auto_augment="rand-m9-mstd0.5", re_prob=0.5)
-    assert compare(pipeline, photo, seeds=range(10)) == {"RandAugment", "RandomErasing"}
-    assert len(runs) == 20
+    assert compare(pipeline, photo, seeds=range(10)) == {"RandomErasing"}
+    assert (runs.count_of("across"), runs.count_of("convert")) == (10, 10)
 
 
 def test_padding_crops_and_arrays(compare, photo):
@@ -51,5 +51,5 @@ def test_padding_crops_and_arrays(compare, photo):
 def test_separate_parts_are_each_accelerated(compare, runs, photo):
     parts = create_transform(48, is_training=True, separate=True)
     for part, fused in zip(parts, rf.accelerate(parts), strict=True):
-        compare(part, photo, fused=fused)
-    assert len(runs) == 2
+        assert compare(part, photo, fused=fused) == set()
+        runs.take()

@@ -202,9 +202,9 @@ def test_a_detection_sample_is_one_run_for_the_image_and_one_for_its_masks(compa
 
 def test_geometry_and_the_tail_fuse_alone_around_a_barrier(compare, runs, photo):
     pipeline = usual(v1, True)
-    pipeline.transforms.insert(2, v1.ColorJitter(0.4, 0.4))
-    pipeline.transforms.append(v1.RandomErasing(1))
-    assert compare(pipeline, photo, seeds=range(5)) == {"ColorJitter", "RandomErasing"}
+    pipeline.transforms.insert(2, v1.ElasticTransform(9.0, 1.0))
+    pipeline.transforms.append(v1.Lambda(torch.neg))
+    assert compare(pipeline, photo, seeds=range(5)) == {"ElasticTransform", "Lambda"}
     assert len(runs) == 10
 
 

@@ -50,4 +50,6 @@ class Compose(_peer.Compose):
         )
 
 
+_stand_in.add_classes(globals(), _peer, (*_stand_in.COLOUR_STEPS, "RandomPhotometricDistort"), _kernels.OnOurKernels)
+_stand_in.add_classes(globals(), _peer, _stand_in.POLICIES, _kernels.Policy)
 __getattr__ = _stand_in.borrow_names(globals(), _peer)

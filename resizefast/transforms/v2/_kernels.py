@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from torchvision.transforms.v2 import Transform, functional
+from torchvision.transforms.v2 import AugMix, Transform, functional
 
 from resizefast._declined import Declined
-from resizefast._dropins import torchvision_resize, torchvision_warps
-from resizefast.transforms._stand_in import is_compiling
+from resizefast._dropins import torchvision_colour, torchvision_resize, torchvision_warps
+from resizefast.transforms._stand_in import is_compiling, rewritten
+from resizefast.transforms.v2 import _exact as F  # noqa: F401
 
 _OURS: dict[Callable[..., Any], Callable[..., Any]] = {
     functional.resize: torchvision_resize.v2_resize,
@@ -17,6 +18,7 @@ _OURS: dict[Callable[..., Any], Callable[..., Any]] = {
     functional.rotate: torchvision_warps.v2_rotate,
     functional.affine: torchvision_warps.v2_affine,
     functional.perspective: torchvision_warps.v2_perspective,
+    **{getattr(functional, name): ours for name, ours in torchvision_colour.V2.items()},
 }
 
 
@@ -30,6 +32,12 @@ class OnOurKernels(Transform):
             except Declined:
                 pass
         return super()._call_kernel(functional, inpt, *args, **kwargs)
+
+
+class Policy(Transform):
+    """RandAugment and its kin call the functionals themselves."""
+
+    _apply_image_or_video_transform = rewritten(AugMix._apply_image_or_video_transform, globals())
 
 
 class Resizing(OnOurKernels):
