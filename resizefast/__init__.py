@@ -1,4 +1,4 @@
-"""Resize and transform uint8 images: the bytes of the library that you replace, several times faster."""
+"""Resize and transform images: the bytes of the library that you replace, several times faster."""
 
 from typing import TYPE_CHECKING
 

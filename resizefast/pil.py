@@ -1,6 +1,7 @@
 """Pillow's methods as functions: the image comes first, and sizes are (width, height).
 
-Each gives the installed Pillow's result and raises its exceptions. Modes of more than 8 bits go to Pillow.
+Each gives the installed Pillow's result and raises its exceptions. Of modes with more than 8 bits, the kernels
+resize; Pillow reduces them, and warps them with a filter.
 """
 
 from collections.abc import Sequence

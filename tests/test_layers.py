@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).resolve().parents[1] / "resizefast"
-PUBLIC = ("__init__", "__main__", "pil", "transforms", "_info", "_cli", "_patch")  # these may import each other
+PUBLIC = ("__init__", "__main__", "cv2", "pil", "transforms", "_info", "_cli", "_patch")  # these may import each other
 LAYERS = [
     PUBLIC,
     ("_ops", "_fusion"),

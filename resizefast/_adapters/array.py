@@ -59,7 +59,7 @@ def _source(shape: tuple[int, ...], strides: tuple[int, ...], dtype: np.dtype[An
     if dtype.kind not in "biufc":
         raise Declined(f"a {dtype} array holds no numbers")
     source = strided.source(KIND, shape, strides, dtype, strided.channels_last(KIND, shape, layout, True), locate)
-    source.holds_bytes, source.order = dtype == UINT8, PIXELS if source.channels_last else PLANES
+    source.order = PIXELS if source.channels_last else PLANES
     return source
 
 

@@ -36,9 +36,20 @@ _PIXELS = {
     **dict.fromkeys(("1", "L", "P"), _Pixel(1, array.UINT8, 1)),
     **dict.fromkeys(("RGB", "YCbCr", "HSV", "LAB"), _Pixel(3, array.UINT8, 4)),
     **dict.fromkeys(("RGBA", "RGBa", "RGBX", "CMYK", *DOUBLED_MODES), _Pixel(4, array.UINT8, 4)),
+    **dict.fromkeys(("I;16", "I;16L"), _Pixel(1, np.dtype("<u2"), 2)),
+    "I;16B": _Pixel(1, np.dtype(">u2"), 2),
+    "I;16N": _Pixel(1, np.dtype(np.uint16), 2),
     "I": _Pixel(1, np.dtype(np.int32), 4),
     "F": _Pixel(1, np.dtype(np.float32), 4),
 }
+DEEP_MODES = frozenset(mode for mode, pixel in _PIXELS.items() if pixel.dtype.itemsize > 1)
+_SAMPLES = {
+    "I": "int32",
+    "I;16": "I;16",
+    "I;16L": "I;16",
+    "I;16B": "I;16B",
+    "I;16N": "I;16N",
+}  # where the dtype does not tell
 
 
 def labels_of(image: Image.Image) -> str | None:
@@ -67,9 +78,10 @@ def source_of(mode: str, size: tuple[int, int], through_copies: bool) -> Source:
     if mode not in _PIXELS:
         raise Declined(f"the kernels do not take mode {mode}")
     width, height = size
-    source = Source(KIND, _view(mode, height, width), _PIXELS[mode].dtype, _copy if through_copies else _locate)
+    locate = _copy if through_copies else _locate
+    source = Source(KIND, _view(mode, height, width), _PIXELS[mode].dtype, locate, _SAMPLES.get(mode, ""))
     source.mode, source.has_alpha, source.labels = mode, mode in ALPHA_MODES, _LABELS.get(mode)
-    source.holds_bytes, source.bands = source.item == 1, Image.getmodebands(mode)
+    source.bands = Image.getmodebands(mode)
     if mode not in DOUBLED_MODES:
         source.order = PIXELS
     return source
@@ -176,8 +188,8 @@ def given_like(out: Any, wanted: NewImage, like: Image.Image) -> Output:
 
 
 def _band_places(mode: str) -> list[int]:
-    if mode in ("I", "F"):
-        return [0, 1, 2, 3]
+    if mode in DEEP_MODES:
+        return list(range(_PIXELS[mode].size))
     return [0, 3] if mode in DOUBLED_MODES else list(range(Image.getmodebands(mode)))
 
 

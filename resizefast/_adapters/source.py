@@ -28,6 +28,38 @@ class Order(enum.IntEnum):
 PLANES, PIXELS, PIXELS_WITH_GAPS = Order
 
 
+# The rf_sample of each name that the kernels know. Pillow treats its 16-bit modes apart, so they keep their names.
+_SAMPLES = {
+    **dict.fromkeys(("uint16", "I;16", "I;16B", "I;16N"), lib.RF_SAMPLE_UINT16),
+    "int32": lib.RF_SAMPLE_INT32,
+    "float32": lib.RF_SAMPLE_FLOAT32,
+}
+_SRGB_MODES = ("", "L", "LA", "RGB", "RGBA", "RGBX")
+
+
+@functools.lru_cache(64)
+def _sample_of(dtype: Any) -> tuple[str, bool]:
+    """Return its name and whether its bytes are swapped. An int32 array or tensor holds labels, not light."""
+    name = getattr(dtype, "name", None) or str(dtype).removeprefix("torch.")
+    return name if name != "int32" else "int32 labels", not getattr(dtype, "isnative", True)
+
+
+class Species:
+    """All that a choice of arithmetic asks about a source. Equal ones are one object, which is the quickest key."""
+
+    __slots__ = ("is_srgb", "kind", "labels", "sample")
+
+    def __init__(self, kind: str, labels: str | None, sample: str, is_srgb: bool) -> None:
+        self.kind, self.labels, self.sample, self.is_srgb = kind, labels, sample, is_srgb
+
+    @property
+    def is_deep(self) -> bool:
+        return self.sample in _SAMPLES
+
+
+species = functools.cache(Species)
+
+
 class Source:
     """One form of image, which all images of that kind, shape, type and strides share."""
 
@@ -46,17 +78,25 @@ class Source:
     is_file = False  # its pixels are a jpeg.File
     kernel: Any = staticmethod(lib.rf_resize)
 
-    def __init__(self, kind: str, view: View, dtype: Any, locate: Callable[[Any], Pixels]) -> None:
+    def __init__(self, kind: str, view: View, dtype: Any, locate: Callable[[Any], Pixels], sample: str = "") -> None:
         self.kind, self.view, self.dtype, self.locate = kind, view, dtype, locate
         self.height, self.width, self.channels, self.item = view.height, view.width, view.channels, view.item
         self.bands = self.channels  # Pillow keeps two bands in four channels
-        self.holds_bytes = True  # of the unsigned kind, which filters take
+        name, swapped = _sample_of(dtype)
+        self.sample = sample or name
+        self.holds_bytes = name == "uint8"
+        if self.sample in _SAMPLES:
+            view.sample, view.swapped = _SAMPLES[self.sample], swapped
         if not (0 < self.height <= MAX_SIDE and 0 < self.width <= MAX_SIDE and 0 < self.channels <= MAX_SIDE):
             raise Declined(f"the image is empty, or has a side of over {MAX_SIDE:,}")
 
     @property
     def images(self) -> int:
         return math.prod(self.leading)
+
+    @functools.cached_property
+    def species(self) -> Species:
+        return species(self.kind, self.labels, self.sample, self.holds_bytes and self.mode in _SRGB_MODES)
 
     @functools.cached_property
     def thrice(self) -> "Source":

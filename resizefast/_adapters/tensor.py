@@ -116,7 +116,7 @@ def describe(image: Any, layout: str | None) -> Source:
 def _source(kind: type, shape: Sequence[int], strides: Sequence[int], dtype: Any, layout: str | None) -> Source:
     last = strided.channels_last(KIND, shape, layout, False)
     source = strided.source(KIND, shape, [stride * dtype.itemsize for stride in strides], dtype, last, locate)
-    source.tensor_type, source.labels, source.holds_bytes = kind, _LABELS.get(tv_kind(kind)), dtype is UINT8
+    source.tensor_type, source.labels = kind, _LABELS.get(tv_kind(kind))
     if last:
         source.order = PIXELS
     else:

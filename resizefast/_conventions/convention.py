@@ -1,7 +1,7 @@
 """One peer's way to resize with one filter."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from struct import Struct
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ from resizefast._engine.weights import UNCHANGED, Weights, weights
 
 NEAREST_NAMES = ("nearest", "nearest-exact")
 INTERPOLATIONS = (*NEAREST_NAMES, "box", "bilinear", "hamming", "bicubic", "lanczos", "mks2013", "mks2021")
+AREA = "area"  # only OpenCV has it
 
-_FIRST_PICKING_RULE = lib.RF_PICK_RUNNING_SUM
+_PICKING_RULES = range(lib.RF_PICK_RUNNING_SUM, lib.RF_CV_LINEAR)
 _PICKS, _VERTICAL_FIRST = lib.RF_PICKS, lib.RF_VERTICAL_FIRST
 _FLOAT = Struct("f")
 
@@ -44,13 +45,19 @@ class Convention:
     # For a peer that has several kernels. It also takes whether the source is dense_channels_last.
     rule_for: Callable[[int, int, int, int, bool], int] | None = None
     multiplies_to_scale: bool = False  # its pipelines make floats with float32(1/255), and not by dividing
+    # What serves a source in its place, by the name of the source's sample. None leaves that sample to the peer.
+    by_sample: Mapping[str, "Convention | None"] = field(default_factory=dict)
 
     @property
     def picks(self) -> bool:
-        return self.rule >= _FIRST_PICKING_RULE
+        return self.rule in _PICKING_RULES
+
+    def serving(self, sample: str) -> "Convention | None":
+        """Unless `by_sample` says otherwise, filters serve bytes, and picks serve anything."""
+        return self.by_sample.get(sample, self if sample == "uint8" or self.picks else None)
 
     def resampling(
-        self, height: int, width: int, new_height: int, new_width: int, dense_channels_last: bool = False
+        self, height: int, width: int, new_height: int, new_width: int, channels: int, dense_channels_last: bool
     ) -> Resampling:
         """Resize a whole image. An axis that keeps its length is left alone."""
         sizes = height, width, new_height, new_width
@@ -66,7 +73,7 @@ class Convention:
         return Resampling(down, across, self._flags(height, width, new_height, new_width))
 
     def _flags(self, *sizes: int) -> int:
-        if self.rule >= _FIRST_PICKING_RULE:
+        if self.picks:
             return _PICKS
         return _VERTICAL_FIRST if self.goes_vertical_first and self.goes_vertical_first(*sizes) else 0
 

@@ -51,7 +51,7 @@ def resize(image: Any, size: Any, resample: Any = None, box: Any = None, reducin
             return job.run(resizing, source.locate(image), output, image)
         box = everything
     kept = _as_kept(box, source)
-    Plan(source).check_resize(height, width, convention)
+    convention = Plan(source).check_resize(height, width, convention)
     if reducing_gap and name in RADII:
         across, left, right = _reduction(box[0], box[2], source.width, width, RADII[name], reducing_gap)
         down, top, bottom = _reduction(box[1], box[3], source.height, height, RADII[name], reducing_gap)
@@ -97,8 +97,8 @@ def _reduce_then_resize(
     image: Any, crop: Rect, across: int, down: int, box: Any, height: int, width: int, convention: Convention
 ) -> Any:
     """Alpha stays premultiplied from the first step to the end of the second."""
-    if across * down >= CELL_LIMIT:
-        raise Declined("its cells are too large")
+    if across * down >= CELL_LIMIT or image.mode in pil.DEEP_MODES:
+        raise Declined("its cells are too large, or do not hold bytes")
     pillow_reduce.check()
     smaller = pillow_reduce.reduced(image, pil.describe_loaded(image), crop, across, down, PREMULTIPLY)
     source = pil.describe(smaller)

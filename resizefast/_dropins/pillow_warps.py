@@ -82,6 +82,7 @@ def transform(
     source = pil.describe_loaded(image)
     if (
         source.mode != mode
+        or source.item == 2  # Pillow picks its I;16 pixels by another rule
         or (mode in ("P", "PA") and not image.palette)
         or (TAPS[name] > 1 and not source.holds_bytes)
     ):

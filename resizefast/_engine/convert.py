@@ -1,4 +1,4 @@
-"""The float stage: what each byte of each channel becomes."""
+"""The float stage: what each value of each channel becomes."""
 
 from typing import Any
 
@@ -16,19 +16,22 @@ class Convert:
 
     `table` has 256 results for each channel, in any dtype of the right width: its bits are the truth. The kernels
     compute float32(v * gain), less float32(mean), over float32(std) instead, if that proves to give the same bits.
+    Deep samples have a count of channels in place of a table, and always take that formula.
     """
 
     __slots__ = ("channels", "pointer")
 
-    def __init__(self, dtype: str, table: NDArray[Any], gain: ArrayLike, mean: ArrayLike, std: ArrayLike) -> None:
-        if table.ndim != 2 or table.shape[1] != 256 or table.itemsize != (4 if dtype == "float32" else 2):
+    def __init__(self, dtype: str, table: NDArray[Any] | int, gain: ArrayLike, mean: ArrayLike, std: ArrayLike) -> None:
+        if isinstance(table, int):
+            self.channels, bits = table, ffi.NULL
+        elif table.ndim != 2 or table.shape[1] != 256 or table.itemsize != (4 if dtype == "float32" else 2):
             raise ValueError(f"a {dtype} table has 256 columns of that width, not {table.shape} of {table.dtype}")
-        self.channels = len(table)
-        bits = np.ascontiguousarray(table).view(f"u{table.itemsize}").astype(np.uint32)
+        else:
+            self.channels = len(table)
+            bits = ffi.from_buffer("uint32_t[]", np.ascontiguousarray(table).view(f"u{table.itemsize}").astype("u4"))
         formula = np.empty((self.channels, 3))
         formula[:, 0], formula[:, 1], formula[:, 2] = gain, mean, std
-        pointers = ffi.from_buffer("uint32_t[]", bits), ffi.from_buffer("double[]", formula)
-        convert = lib.rf_convert_new(_TYPES[dtype], self.channels, *pointers)
+        convert = lib.rf_convert_new(_TYPES[dtype], self.channels, bits, ffi.from_buffer("double[]", formula))
         self.pointer = native.owned(convert, lib.rf_convert_free)
 
     @property

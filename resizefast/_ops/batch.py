@@ -10,6 +10,7 @@ from resizefast._engine import pool
 from resizefast._engine.view import offsets
 from resizefast._ops import files
 from resizefast._ops.framing import ITEM_ERRORS, named
+from resizefast._ops.resize_handover import FILTERED
 from resizefast._plan import arguments
 
 
@@ -20,17 +21,19 @@ def describe(adapter: Any, image: Any, layout: str | None) -> Any:
     except Declined:
         source = None
     if adapter.KIND == PIL:
-        if image.mode not in adapter.PLAIN_MODES:
-            holds = "palette indices" if image.mode in ("P", "PA") else "no plain 8-bit values"
+        if image.mode not in adapter.PLAIN_MODES and image.mode not in adapter.DEEP_MODES:
+            holds = "palette indices" if image.mode in ("P", "PA") else "no plain values"
             raise ValueError(f"a mode {image.mode} image holds {holds}; convert it first, as with .convert('RGB')")
         arguments.check_source(image.height, image.width)
         return adapter.as_bands(source)
     if adapter.KIND == ARRAY:
-        if image.dtype != array.UINT8:
-            raise TypeError(f"the image has dtype {image.dtype}, but preprocess takes uint8; convert it first")
+        if image.dtype != array.UINT8 and image.dtype.name not in FILTERED:
+            raise TypeError(
+                f"the image has dtype {image.dtype}, but preprocess takes {', '.join(FILTERED)}; convert it first"
+            )
         if source is None:
             arguments.check_array_shape(image, layout)
-    return source if source and source.holds_bytes else None
+    return source if source and (source.holds_bytes or source.species.is_deep) else None
 
 
 def describe_all(items: Sequence[Any], adapter: Adapter, layout: str | None) -> list[Any]:
@@ -48,7 +51,7 @@ def describe_all(items: Sequence[Any], adapter: Adapter, layout: str | None) -> 
             elif source.mode:
                 form = f"of mode {source.mode}"
             else:
-                form = f"a {source.channels}-channel uint8 {'mask' if source.labels else 'image'}"
+                form = f"a {source.channels}-channel {source.dtype} {'mask' if source.labels else 'image'}"
                 form += f" with leading axes {source.leading}" if source.leading else ""
             if form != (wanted := wanted or form):
                 raise ValueError(f"it is {form}, but the first is {wanted}; convert them to one form")

@@ -28,11 +28,12 @@ def is_top_left(letterbox: Any) -> bool:
 
 
 def fitted(height: int, width: int, rows: int, columns: int, top_left: bool) -> Rect:
-    """Return the largest region of a rows x columns canvas that has the picture's proportions."""
-    if rows * width <= columns * height:
-        new_height, new_width = rows, (2 * width * rows + height) // (2 * height) or 1
-    else:
-        new_height, new_width = (2 * height * columns + width) // (2 * width) or 1, columns
+    """Return the largest region of a rows x columns canvas that has the picture's proportions.
+
+    These are the steps of YOLO's letterbox, whose rounding decides a side that lies halfway between two lengths.
+    """
+    factor = min(rows / height, columns / width)
+    new_height, new_width = round(height * factor) or 1, round(width * factor) or 1
     if top_left:
         return Rect(0, 0, new_height, new_width)
     return Rect((rows - new_height) // 2, (columns - new_width) // 2, new_height, new_width)

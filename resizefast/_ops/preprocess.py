@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from resizefast._adapters import BY_TYPE, adapter_for, array, strided
-from resizefast._adapters.source import PIL, Pixels, Source
+from resizefast._adapters.source import PIL, TENSOR, Pixels, Source, species
 from resizefast._conventions import Convention
 from resizefast._declined import Declined
 from resizefast._engine.convert import Convert
 from resizefast._loading import load
 from resizefast._ops import batch, files, framing, normalise
 from resizefast._ops.framing import Frame
-from resizefast._ops.method import Method, choose, method_for
+from resizefast._ops.method import Method, choose, method_for, unread
+from resizefast._ops.resize_handover import deep_refusal
 from resizefast._peers import pillow
 from resizefast._plan import arguments, job
 from resizefast._plan.arguments import SizeLike
 from resizefast._plan.plan import Plan
+
+_FILES = species(PIL, None, "uint8", True)
 
 
 def letterbox_region(
@@ -55,19 +58,20 @@ def preprocess(
     """Crop, resize, centre-crop or letterbox, flip and normalise in one pass, with the bits of a real pipeline.
 
     Args:
-        images: One uint8 image, a batch, or a list of images of any sizes: arrays, tensors, PIL images, or
-            files as for `decode`.
+        images: One image, a batch, or a list of images of any sizes: arrays, tensors, PIL images, or files as for
+            `decode`. They hold uint8, uint16 or float32.
         size: (height, width), one number for the shorter side, or None to keep the size.
         interpolation, max_size, antialias, layout: As for `resize`.
         crop: (top, left, height, width) to cut before resizing, or one such, or None, for each image.
         center_crop: (height, width) or one number, cut from the middle after resizing, as torchvision does.
         letterbox: Fit the whole picture inside `size`, centred or "top-left"; one number is then a square.
-        fill: The padding, from 0 to 255: one value, or one for each channel. It is normalised like any pixel.
+        fill: The padding, from 0 to 255 for any image: one value, or one for each channel. It is normalised too.
         hflip: Whether to mirror the result, for all images or for each.
-        mean, std: The result is (v/255 - mean)/std. One value each, or one for each channel.
-        dtype: float32, float16, bfloat16 (for tensors) or uint8, which is not scaled.
-        match: As for `resize`. With Pillow the floats are those of torchvision's v1 ToTensor and Normalize, and
-            with "torchvision" those of v2's ToDtype and Normalize.
+        mean, std: The result is (v/255 - mean)/std, with v/65535 for uint16 and v itself for floats and mode I. One
+            value each, or one for each channel.
+        dtype: float32, float16, bfloat16 (for tensors), or the image's own uint8 or uint16, which is not scaled.
+        match: As for `resize`. With Pillow and OpenCV the floats are those of torchvision's v1 ToTensor and
+            Normalize, and with "torchvision" those of v2's ToDtype and Normalize.
         out_layout: "CHW" or "HWC".
         out: An array or tensor to write into, which is then returned.
         threads: The most threads to spread the images over.
@@ -84,30 +88,31 @@ def preprocess(
         raise ValueError(f"out_layout={out_layout!r} is not known; use 'CHW' or 'HWC'")
     dtype = dtype if type(dtype) is str and dtype in normalise.DTYPES else normalise.dtype_name(dtype)
     mean, std = normalise.numbers(mean, "mean"), normalise.numbers(std, "std")
-    if dtype == "uint8" and not (mean is None and std is None):
-        raise ValueError("dtype='uint8' cannot hold normalised values; drop mean and std, or use a float dtype")
+    is_unscaled = dtype in normalise.UNSCALED
+    if is_unscaled and not (mean is None and std is None):
+        raise ValueError(f"dtype={dtype!r} cannot hold normalised values; drop mean and std, or use a float dtype")
     colour = b"\0" if type(fill) is int and fill == 0 else _fill_bytes(fill)
     threads = 1 if type(threads) is int and threads == 1 else arguments.thread_count(threads)
     frames = framing.Framing(size, max_size, center_crop, letterbox)
 
     first = items[0]
-    choice: tuple[Any, ...]
     adapter: Any = BY_TYPE.get(type(first))
     if adapter is None and files.is_file(first):
-        adapter, choice = array, (PIL, None, interpolation, antialias, match)
+        adapter, kind = array, _FILES
         items, sources = batch.open_all(items, layout, arguments.flag(upright, "upright"), threads, listed)
     else:
         if upright is not False and arguments.flag(upright, "upright"):
             raise ValueError("upright=True is for files; pass those, or turn the images with ImageOps.exif_transpose")
         adapter = adapter or adapter_for(first, "images[0]" if listed else "images")
-        choice = adapter.KIND, adapter.labels_of(first), interpolation, antialias, match
         sources = batch.describe_all(items, adapter, layout) if listed else [batch.describe(adapter, first, layout)]
+        kind = sources[0].species if sources[0] else unread(adapter, first)
+    source, choice = sources[0], (kind, interpolation, antialias, match)
     try:
-        convention = choose(*choice)
+        convention = choose(kind, interpolation, antialias, match, False)
     except (Declined, TypeError):
         convention = None
         method_for(*choice)  # for its errors
-    if (source := sources[0]) is None:
+    if source is None or (not source.holds_bytes and _is_for_torch(source, convention, method_for(*choice))):
         if out is not None:
             raise ValueError(f"a {first.dtype} tensor on {first.device}, or a traced one, goes to torch; drop out")
         settings = frames, method_for(*choice), layout, colour, dtype, mean, std
@@ -116,9 +121,14 @@ def preprocess(
 
     count = len(items) if listed else source.leading[0] if source.leading else None
     entries = frames.of_each(sources if listed else sources * (count or 1), count, crop, hflip)
-    multiplies = convention is not None and convention.multiplies_to_scale
-    convert = None if dtype == "uint8" else normalise.convert_for(dtype, multiplies, source.channels, mean, std)
     colour = normalise.per_channel(colour, source.channels, "fill")
+    if is_unscaled:
+        normalise.check_unscaled(dtype, source)
+    if source.holds_bytes:
+        multiplies = convention is not None and convention.multiplies_to_scale
+        convert = None if is_unscaled else normalise.convert_for(dtype, multiplies, source.channels, mean, std)
+    else:
+        convert, colour = normalise.for_deep(source, dtype, colour, mean, std)
     leading, window = (len(items), *source.leading) if listed else source.leading, entries[0].window
     shape = strided.shape_of(leading, window.height, window.width, source.channels, out_layout == "HWC")
     output = batch.output(adapter, items, shape, dtype, out_layout == "HWC", out)
@@ -131,6 +141,15 @@ def preprocess(
             offset, frame = 0, frame._replace(crop=None)
         work.append((job.kept(_plan, output, source, frame, convention, colour, convert), pixels, offset))
     return job.run_each(work, output, threads)
+
+
+def _is_for_torch(source: Source, convention: Convention | None, method: Method) -> bool:
+    """Say whether torchvision must do the work on deep samples. Raise if nobody can."""
+    if (source.kind, source.sample, method.match) == (TENSOR, "float32", "torchvision"):
+        return True
+    if convention is None or convention.serving(source.sample) is None:
+        raise deep_refusal(source, method, False)
+    return False
 
 
 def _plan(source: Source, frame: Frame, convention: Convention | None, fill: bytes, convert: Convert | None) -> Plan:

@@ -1,47 +1,49 @@
 """Hands a resize that the kernels do not serve to the image's own library, or says why nobody can do it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from resizefast import _conventions
 from resizefast._adapters import Adapter
-from resizefast._adapters.source import ARRAY, PIL
+from resizefast._adapters.source import ARRAY, PIL, TENSOR, Source
 from resizefast._declined import Declined
 from resizefast._loading import load
-from resizefast._ops.method import Method, method_for
+from resizefast._ops.method import Method, check_linear_light, method_for, unread
 from resizefast._peers import pillow
 from resizefast._plan import arguments
 
+FILTERED = ("uint8", "uint16", "float32")
+
 
 def resize(
-    adapter: Adapter,
-    image: Any,
-    size: Any,
-    interpolation: Any,
-    max_size: Any,
-    antialias: Any,
-    match: Any,
-    layout: Any,
-    alpha: Any,
-    out: Any,
+    adapter: Adapter, image: Any, size: Any, max_size: Any, choice: Sequence[Any], layout: Any, alpha: Any, out: Any
 ) -> Any:
-    kind = adapter.KIND
-    method = method_for(kind, adapter.labels_of(image), interpolation, antialias, match)
+    """`choice` holds interpolation, antialias, match and linear_light."""
+    interpolation, antialias, match, linear_light = choice
+    kind, species = adapter.KIND, unread(adapter, image)
+    method = method_for(species, interpolation, antialias, match)
     arguments.output_size(1, 1, size, max_size)  # for its errors
     if alpha is not None:
         arguments.flag(alpha, "alpha")
-    if kind == PIL:
-        return _to_pillow(image, size, max_size, method, alpha, out)
+    if arguments.flag(linear_light, "linear_light") and not method.picks:
+        if kind == ARRAY:
+            arguments.check_array_shape(image, layout)
+        check_linear_light(species, method, match)
     if kind == ARRAY:
-        check_array(image, layout, method.picks)
+        check_array(image, layout, method.picks, FILTERED)
     try:
         source = adapter.describe(image, layout)
     except Declined:
         source = None
+    if source and source.species.is_deep and not method.picks and (kind != TENSOR or alpha):
+        raise deep_refusal(source, method, alpha)
+    if kind == PIL:
+        return _to_pillow(image, size, max_size, method, alpha, out)
     if source is None or not (source.holds_bytes or method.picks):
-        if adapter.labels_of(image) and image.ndim > 2 and image.shape[-3] == 0:  # no objects: nothing to pick
-            method, layout = method_for(kind, None, "nearest", True, None), layout or "CHW"
+        if species.labels and image.ndim > 2 and image.shape[-3] == 0:  # no objects: nothing to pick
+            method, layout = method_for(species, "nearest", True, None), layout or "CHW"
         return to_torchvision(image, size, max_size, method, layout, alpha, out)
 
     # The values are fine, but not the installed Pillow's arithmetic.
@@ -53,13 +55,24 @@ def resize(
     return output.finish(result, image)
 
 
-def check_array(image: Any, layout: Any, picks: bool) -> None:
-    if image.dtype != np.uint8 and not (picks and image.dtype.kind in "biufc"):
+def check_array(image: Any, layout: Any, picks: bool, filtered: Sequence[str]) -> None:
+    if image.dtype.name not in filtered and not (picks and image.dtype.kind in "biufc"):
         raise TypeError(
-            f"img has dtype {image.dtype}, but filters take uint8 and nearest takes numbers and bools; "
-            "convert it to uint8, or pass interpolation='nearest' for a mask"
+            f"img has dtype {image.dtype}, but filters take {', '.join(filtered)} and nearest takes numbers and bools; "
+            f"convert it to {filtered[-1]}, or pass interpolation='nearest' for a mask"
         )
     arguments.check_array_shape(image, layout)
+
+
+def deep_refusal(source: Source, method: Method, alpha: Any) -> ValueError:
+    values = f"mode {source.mode}" if source.mode else source.sample
+    if alpha:
+        return ValueError(f"alpha=True takes 8-bit pixels, not {values}; drop alpha, and premultiply the image first")
+    culprit = "interpolation='area'; use 'box'" if method.interpolation == _conventions.AREA else "match; drop it"
+    return ValueError(
+        f"{values} is filtered as Pillow does it, which cannot honour this "
+        + (culprit if method.antialias else "antialias; drop it, and any match")
+    )
 
 
 def _refuse(what: str, library: str, **unhonoured: Any) -> None:
@@ -97,14 +110,7 @@ def _to_pillow(image: Any, size: Any, max_size: Any, method: Method, alpha: Any,
     )
     arguments.check_source(image.height, image.width)
     height, width = arguments.output_size(image.height, image.width, size, max_size)
-
-    def resized(image: Any) -> Any:
-        return pillow.original("resize")(image, (width, height), pillow.resampling(method.interpolation))
-
-    if method.picks:
-        return resized(image)
-    clamps = (pillow.installed_release() or (0, 0)) >= (12, 3)  # earlier ones refuse I;16, or let it wrap around
-    return pillow.through_mode("I;16" if clamps else "I", image, resized)
+    return pillow.original("resize")(image, (width, height), pillow.resampling(method.interpolation))
 
 
 def values_to_pillow(source: Any, target: Any, last: bool, method: Method, alpha: bool) -> None:

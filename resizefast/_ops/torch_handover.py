@@ -99,7 +99,12 @@ def _preprocess_one(
     """Return one image or batch, as ...CHW. As in v2's ToDtype, float pixels are taken to run from 0 to 1."""
     functional = load("torchvision.transforms.v2").functional
     if not (image.dtype is torch.uint8 or image.is_floating_point()):
-        raise TypeError(f"the image has dtype {image.dtype}, but preprocess takes uint8 or floats; convert it first")
+        raise TypeError(
+            f"the image has dtype {image.dtype}, but preprocess takes uint8 or floats, and uint16 on the CPU; "
+            "convert it first"
+        )
+    if dtype == "uint16":
+        raise ValueError(f"dtype='uint16' is for such images, but this one holds {image.dtype}; use a float dtype")
     image = as_planes(image, layout)
     crop, height, width, window, _ = frames.of(image.shape[-2], image.shape[-1], crop, hflip)
     if crop:

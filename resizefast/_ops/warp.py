@@ -126,9 +126,9 @@ def _warp(
     except Declined:
         source = None
     name = filter_for(name, adapter.labels_of(image))
-    if source is None or not (source.holds_bytes or TAPS[name] == 1):
+    if source is None or source.mode.startswith("I;16") or not (source.holds_bytes or TAPS[name] == 1):
         if adapter.KIND == ARRAY:
-            resize_handover.check_array(image, layout, TAPS[name] == 1)
+            resize_handover.check_array(image, layout, TAPS[name] == 1, ("uint8",))
         if alpha or out is not None:
             argument, library = "alpha" if alpha else "out", "Pillow" if adapter.KIND == PIL else "torch"
             raise ValueError(

@@ -1,8 +1,8 @@
 """The installed Pillow: which arithmetic it resizes with, and resizing by it where we have none that matches."""
 
-import functools
+import itertools
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,8 @@ _PROBES: tuple[tuple[int, int, int, int, int, Box | None], ...] = (
     (2, 23, 41, 17, 19, None),
     (4, 23, 41, 17, 19, None),
 )
+# The deep samples that Pillow's filters read right, each with its highest value.
+_SAMPLES: dict[str, Any] = {"I;16": np.uint16(65535), "int32": np.int32(2**31 - 1), "float32": np.float32(1e30)}
 
 
 def installed_release() -> Release | None:
@@ -78,32 +80,58 @@ def as_image(pixels: NDArray[Any]) -> Any:
     return load("PIL.Image").fromarray(np.ascontiguousarray(pixels))
 
 
+def _agrees_on(
+    pixels: NDArray[Any], height: int, width: int, box: Box | None, interpolation: str, convention: Convention
+) -> bool:
+    image = as_image(pixels)
+    theirs = original("resize")(image, (width, height), resampling(interpolation), box)
+    plan = Plan(array.describe(pixels, None) if pixels.ndim > 2 else load("._adapters.pil").describe(image))
+    source = plan.source
+    how = convention.box_resampling(source.height, source.width, height, width, box or Box(0, 0, *image.size))
+    plan.resample(height, width, how, source.channels in (2, 4))
+    output = array.output((height, width, *pixels.shape[2:]), pixels.dtype, True)
+    return np.array_equal(job.render(plan, source.locate(pixels if pixels.ndim > 2 else image), output), theirs)
+
+
 def _agrees(interpolation: str, convention: Convention) -> bool:
     for channels, height, width, new_height, new_width, box in _PROBES:
         pixels = probe.noise(height, width, channels) if channels > 1 else probe.noise(height, width)
-        theirs = original("resize")(as_image(pixels), (new_width, new_height), resampling(interpolation), box)
-        plan = Plan(array.describe(pixels, None))
-        how = convention.box_resampling(height, width, new_height, new_width, box or Box(0, 0, width, height))
-        plan.resample(new_height, new_width, how, channels in (2, 4))
-        output = array.output_like(plan.source, new_height, new_width, plan.order)
-        if not np.array_equal(job.render(plan, array.locate(pixels), output), np.asarray(theirs)):
+        if not _agrees_on(pixels, new_height, new_width, box, interpolation, convention):
             return False
     return True
 
 
+def _agrees_on_sample(interpolation: str, convention: Convention, sample: str) -> bool:
+    """The values are the sample's extremes, so that a filter overshoots its range."""
+    serving, top = convention.serving(sample), np.atleast_1d(_SAMPLES[sample])
+    try:
+        return serving is not None and all(
+            _agrees_on((probe.noise(height, width) > 99) * top, new_height, new_width, box, interpolation, serving)
+            for _, height, width, new_height, new_width, box in _PROBES[:-3]
+        )
+    except ValueError:  # it does not filter this mode
+        return False
+
+
+def _agreeing(interpolation: str, releases_to_try: Iterable[Release]) -> Iterator[Convention]:
+    """A fused sum differs too rarely for a probe to be sure of it, so on such a CPU Pillow keeps deep samples."""
+    for release, fused in itertools.product(releases_to_try, (fuses(), not fuses())):
+        every = releases.convention(release, interpolation, fused=fused)
+        if _agrees(interpolation, every):
+            samples = [each for each in _SAMPLES if not fuses() and _agrees_on_sample(interpolation, every, each)]
+            yield releases.convention(release, interpolation, fused=fused, samples=samples)
+
+
 @probe.remembered
 def resize_convention(interpolation: str) -> Convention:
-    """Return how the installed Pillow resizes with a filter."""
-    release = installed_release()
-    if release is None or is_known():
-        return releases.convention(release or NEWEST, interpolation)
+    """Return how the installed Pillow resizes with a filter, for the samples whose bytes we can give."""
+    release = installed_release() or NEWEST
+    if installed_release() is None or is_known():
+        wraps = release < (12, 3) and interpolation not in NEAREST_NAMES  # an overshoot of I;16
+        return releases.convention(release, interpolation, samples=list(_SAMPLES)[wraps:])
     resampling(interpolation)  # for its error
     likely = [NEWEST] if interpolation.startswith("mks") else [release, NEWEST, (12, 3), (12, 1)]
-    candidates = (
-        releases.convention(each, interpolation, fused=fused) for each in likely for fused in (fuses(), not fuses())
-    )
-    agrees = functools.partial(_agrees, interpolation)
-    return probe.first_that_agrees(load("PIL"), f"{interpolation} resizing", candidates, agrees)
+    return probe.first_that_agrees(load("PIL"), f"{interpolation} resizing", _agreeing(interpolation, likely), bool)
 
 
 def resize_values(source: NDArray[Any], target: NDArray[Any], interpolation: str, alpha: bool) -> None:

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from resizefast._adapters import strided
-from resizefast._conventions import INTERPOLATIONS
+from resizefast._conventions import AREA, INTERPOLATIONS
 from resizefast._engine.view import MAX_SIDE
 
 SizeLike = int | Sequence[int] | None
+
+_NAMES = (*INTERPOLATIONS, AREA)
+_SPELLINGS = {"linear": "bilinear", "cubic": "bicubic", "lanczos4": "lanczos"}  # OpenCV's names for ours
 
 
 def whole_number(value: Any, argument: str, example: str = "a whole number") -> int:
@@ -66,10 +69,13 @@ def interpolation_name(interpolation: Any) -> str:
     if not isinstance(interpolation, str):
         raise TypeError(
             f"interpolation={interpolation!r} is not a name, and libraries number their filters differently; "
-            f"pass one of {', '.join(INTERPOLATIONS)}"
+            f"pass one of {', '.join(_NAMES)}"
         )
-    if interpolation not in INTERPOLATIONS:
-        raise ValueError(f"interpolation={interpolation!r} is not known; pass one of {', '.join(INTERPOLATIONS)}")
+    if ours := _SPELLINGS.get(interpolation):
+        opencv = "" if ours == "bicubic" else ", with antialias=False and match='opencv' for OpenCV's bytes"
+        raise ValueError(f"interpolation={interpolation!r} is not known; pass {ours!r}{opencv}")
+    if interpolation not in _NAMES:
+        raise ValueError(f"interpolation={interpolation!r} is not known; pass one of {', '.join(_NAMES)}")
     return str(interpolation)
 
 

@@ -91,19 +91,24 @@ class Plan:
             self.place = _NOWHERE
         self.height, self.width = height, width
 
-    def check_resize(self, height: int, width: int, convention: Convention) -> None:
+    def check_resize(self, height: int, width: int, convention: Convention, alpha: bool = False) -> Convention:
+        """Return the form of the convention that serves the source. This alone decides what the peer must do."""
         check_size(height, width)
-        if not (self.source.holds_bytes or convention.picks):
-            values = f"mode {self.source.mode}" if self.source.mode else self.source.dtype
-            raise Declined(f"the kernels filter 8-bit values, not {values}")
+        source = self.source
+        serving = convention.serving(source.sample)
+        if serving is None or (alpha and not (source.holds_bytes or serving.picks)):
+            values = f"mode {source.mode}" if source.mode else source.dtype
+            raise Declined(f"the kernels do not have this arithmetic for {values}")
+        return serving
 
     def resize(self, height: int, width: int, convention: Convention, alpha: bool = False) -> None:
         """The plan `only_crops` so far. With `alpha`, the last channel weighs the others."""
-        self.check_resize(height, width, convention)
+        convention = self.check_resize(height, width, convention, alpha)
         if height != self.height or width != self.width:
+            source = self.source
             is_dense = self.order is PIXELS or (self.order is PIXELS_WITH_GAPS and self.closes_gaps)
-            dense_channels_last = is_dense and self.source.channels > 3
-            resampling = convention.resampling(self.height, self.width, height, width, dense_channels_last)
+            sizes = self.height, self.width, height, width
+            resampling = convention.resampling(*sizes, source.bands, is_dense and source.channels > 3)
             self.resample(height, width, resampling, alpha)
 
     def resample(self, height: int, width: int, resampling: Resampling, alpha: bool) -> None:

@@ -23,12 +23,25 @@ typedef enum {
     RF_PICK_CENTRE_FLOAT,
     RF_PICK_CENTRE_FLOAT_SHIFTED,
     RF_PICK_CORNER_INVERSE,
-    RF_PICK_CENTRE_DOUBLE
+    RF_PICK_CENTRE_DOUBLE,
+    RF_PICK_CENTRE_PRODUCT,
+    RF_PICK_CENTRE_FIXED,
+    /* OpenCV's filters. Each has an arithmetic of its own, for bytes, and must be on both axes. */
+    RF_CV_LINEAR,
+    RF_CV_LINEAR_EXACT,
+    RF_CV_AREA_GROWING,
+    RF_CV_AREA,   /* for a factor of 1 or less */
+    RF_CV_CELLS,  /* for the inverse of a whole number */
+    RF_CV_HALVES, /* for one half: as RF_CV_CELLS, but whole cells round their ties up */
+    RF_CV_LANCZOS4
 } rf_rule;
 
 enum {
     RF_WEIGHTS_22_BIT = 1, /* otherwise as many bits as fit 16 */
-    RF_FUSED_CENTRES = 2   /* window centres take one rounding, not two */
+    RF_FUSED_CENTRES = 2,  /* window centres take one rounding, not two */
+    RF_DEEP_SAMPLES = 4,   /* for a source that is not bytes: sums of doubles, rounded to a sample after each pass */
+    RF_LINEAR_LIGHT = 8,   /* for sRGB bytes. The last of 2 or 4 channels is linear already */
+    RF_BY_FACTOR = 16      /* `extent` holds a factor, which OpenCV's rules take in place of size / source */
 };
 
 /* The windows and weights that take [start, start + extent) of `source` pixels to `size`.
@@ -42,7 +55,8 @@ typedef enum { RF_FLOAT32, RF_FLOAT16, RF_BFLOAT16 } rf_float_type;
 
 /* Turns byte v of channel c into the bit pattern table[256 * c + v]. formula[3 * c] holds a gain,
  * a mean and a deviation: where (v * gain - mean) / deviation proves to give the whole table on
- * a kernel set, it replaces the look-up. Immutable. NULL when memory is short. */
+ * a kernel set, it replaces the look-up. Deep samples have no table, and take the formula, each step in float32.
+ * Immutable. NULL when memory is short. */
 typedef struct rf_convert rf_convert;
 rf_convert *rf_convert_new(rf_float_type type, int channels, const uint32_t *table, const double *formula);
 bool rf_convert_uses_formula(const rf_convert *convert, rf_isa isa);
@@ -76,8 +90,12 @@ enum {
     RF_RAN_PREMULTIPLY = 0x1000,
     RF_RAN_UNPREMULTIPLY = 0x2000,
     RF_RAN_CONVERT = 0x4000,
-    RF_RAN_DIRECT = 0x8000,      /* an x86 horizontal pass that transposes nothing */
-    RF_RAN_INTERPOLATE = 0x10000 /* AVX2's two passes in int16 */
+    RF_RAN_DIRECT = 0x8000,       /* an x86 horizontal pass that transposes nothing */
+    RF_RAN_INTERPOLATE = 0x10000, /* AVX2's two passes in int16 */
+    /* Those of the other families: deep samples, linear light and OpenCV's. */
+    RF_RAN_STRIPS = 0x200000, /* a horizontal pass on transposed rows */
+    RF_RAN_PAIRS = 0x400000,  /* a horizontal pass with two taps */
+    RF_RAN_ROWS = 0x800000    /* a vertical pass */
 };
 
 rf_status rf_resize(const rf_resize_request *request, uintptr_t source, uintptr_t target, rf_isa isa,

@@ -16,6 +16,9 @@ typedef enum { RF_SCALAR, RF_AVX2, RF_AVX512, RF_NEON, RF_ISA_COUNT } rf_isa;
 bool rf_isa_usable(rf_isa isa);
 const char *rf_isa_name(rf_isa isa);
 
+/* What a value is. Whatever is only copied may have any size, and counts as the first. */
+typedef enum { RF_SAMPLE_BYTES, RF_SAMPLE_UINT16, RF_SAMPLE_INT32, RF_SAMPLE_FLOAT32 } rf_sample;
+
 /* Channel c of pixel (y, x) lies at  row + origin + x * pixel_stride + c * channel_stride,  where row is
  * y * row_stride or, `by_rows`, the address that is stored at  rows + y * row_stride.
  * A call adds the image's address to `rows` if the view is `by_rows`, and otherwise to `origin`. */
@@ -26,6 +29,8 @@ typedef struct {
     int64_t row_stride, pixel_stride, channel_stride;
     bool padded; /* 3 channels in 4 bytes, and the spare one may be read and overwritten */
     bool by_rows;
+    bool swapped;   /* the bytes of a value are not in the CPU's order */
+    uint8_t sample; /* an rf_sample. Only a source needs these two */
 } rf_view;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "families/axes.h"
 #include "filters.h"
 
 _Static_assert(sizeof(rf_axis) >= RF_AXIS_MARGIN, "an axis is the margin before its arrays");
@@ -16,6 +17,7 @@ typedef struct {
     rf_rule rule;
     int options, source, size;
     double start, scale;
+    double factor; /* OpenCV's, whose inverse can differ from `scale` in the last bit */
 } geometry;
 
 /* Windows before rounding. Tap j of output i is at [j * size + i], and is zero outside the window:
@@ -24,7 +26,7 @@ typedef struct {
     int size, room; /* outputs, and taps for each */
     double *weights, largest;
     int32_t *start;
-    double *work[3]; /* a value for each output */
+    double *work[3]; /* a value for each output; in the end the second is the length of its window */
 } draft;
 
 static double stretch_of(const geometry *g) {
@@ -76,6 +78,7 @@ static void draft_interpolation(const geometry *g, draft *d) {
         for (int j = 0; j < 2 * radius; j++) shape[j] = j + 1 - radius - fraction;
         rf_filter_apply(g->rule, shape, (size_t)(2 * radius));
         d->start[i] = RF_MAX(first, 0);
+        d->work[1][i] = RF_MIN(whole + radius, last) + 1 - d->start[i];
         /* Taps outside the source join the edge tap, and each partial sum counts for the precision. */
         for (int j = 0; j < 2 * radius; j++) {
             double *weight = d->weights + (size_t)(RF_CLAMP(first + j, 0, last) - d->start[i]) * d->size + i;
@@ -139,21 +142,14 @@ static inline void list_limbs(const draft *d, const rf_axis *axis, const int32_t
     }
 }
 
-static rf_axis *weighted_axis(const geometry *g) {
-    const double reach = rf_filter_radius(g->rule) * stretch_of(g);
-    draft d = {.size = g->size, .room = (int)RF_MIN(2 * ceil(reach) + 1, g->source)};
-    const size_t size = (size_t)g->size, weights = size * d.room;
-    d.weights = malloc((weights + 3 * size) * sizeof(double) + (weights + 4 * size) * sizeof(int32_t));
-    if (!d.weights) return NULL;
-    for (int i = 0; i < 3; i++) d.work[i] = d.weights + weights + i * size;
-    d.start = (int32_t *)(d.work[2] + size);
-    int32_t *start = d.start + size, *count = start + size, *fixed = count + size;
-    (g->rule >= RF_TWO_POINT ? draft_interpolation : draft_filter)(g, &d);
-
-    rf_axis made = {.shift = g->options & RF_WEIGHTS_22_BIT ? RF_WIDE_SHIFT : bits_that_fit_int16(d.largest)};
-    round_weights(&d, &made, fixed, start, count, fixed + weights);
+/* Its work takes the integers that follow the draft's starts. */
+static rf_axis *fixed_point_axis(const geometry *g, const draft *d) {
+    const size_t size = (size_t)g->size, weights = size * d->room;
+    int32_t *start = d->start + size, *count = start + size, *fixed = count + size;
+    rf_axis made = {.shift = g->options & RF_WEIGHTS_22_BIT ? RF_WIDE_SHIFT : bits_that_fit_int16(d->largest)};
+    round_weights(d, &made, fixed, start, count, fixed + weights);
     memset(fixed + weights, 0, size * sizeof *fixed); /* it held the sums; now it is every tap outside the draft */
-    made.taps = order_windows(&d, g->source, start, count);
+    made.taps = order_windows(d, g->source, start, count);
     made.stride = made.taps + 2;
     made.interpolates &= made.stride == RF_TWO_TAP_STRIDE;
     const bool wide = made.largest > INT16_MAX; /* no filter's negative lobe is as large as its peak */
@@ -165,13 +161,42 @@ static rf_axis *weighted_axis(const geometry *g) {
         made.count = made.start + size;
         int16_t *low = (int16_t *)((uint8_t *)(axis + 1) + window_bytes) + 1;
         if (wide)
-            list_limbs(&d, &made, fixed, low, low + limbs);
+            list_limbs(d, &made, fixed, low, low + limbs);
         else
-            list_limbs(&d, &made, fixed, low, NULL);
+            list_limbs(d, &made, fixed, low, NULL);
         made.low = low;
         made.high = wide ? low + limbs : NULL;
         *axis = made;
     }
+    return axis;
+}
+
+/* The windows stay as they are, zeros included: those decide how far a NaN spreads. */
+static rf_axis *floating_point_axis(const geometry *g, const draft *d) {
+    const bool deep = g->options & RF_DEEP_SAMPLES;
+    rf_axis *axis = rf_family_axis_new(deep ? RF_FAMILY_FLOAT32 : RF_FAMILY_LIGHT, g->size, d->room);
+    for (int i = 0; axis && i < g->size; i++) {
+        rf_set_window(axis, i, RF_MIN(d->start[i], g->source - 1), RF_MAX((int)d->work[1][i], 1));
+        for (size_t j = 0, at = (size_t)i * d->room; j < (size_t)d->room; j++, at++) {
+            if (deep)
+                ((double *)axis->weights)[at] = d->weights[j * d->size + i];
+            else
+                ((float *)axis->weights)[at] = (float)d->weights[j * d->size + i];
+        }
+    }
+    return axis;
+}
+
+static rf_axis *weighted_axis(const geometry *g) {
+    const double reach = rf_filter_radius(g->rule) * stretch_of(g);
+    draft d = {.size = g->size, .room = (int)RF_MIN(2 * ceil(reach) + 1, g->source)};
+    const size_t size = (size_t)g->size, weights = size * d.room;
+    d.weights = malloc((weights + 3 * size) * sizeof(double) + (weights + 4 * size) * sizeof(int32_t));
+    if (!d.weights) return NULL;
+    for (int i = 0; i < 3; i++) d.work[i] = d.weights + weights + i * size;
+    d.start = (int32_t *)(d.work[2] + size);
+    (g->rule >= RF_TWO_POINT ? draft_interpolation : draft_filter)(g, &d);
+    rf_axis *axis = (g->options & (RF_DEEP_SAMPLES | RF_LINEAR_LIGHT) ? floating_point_axis : fixed_point_axis)(g, &d);
     free(d.weights);
     return axis;
 }
@@ -182,7 +207,8 @@ static rf_axis *picking_axis(const geometry *g) {
     if (!axis) return NULL;
     int32_t *picks = (int32_t *)(axis + 1);
     double running = g->start + g->scale * 0.5, single = (float)g->source / (float)g->size;
-    double inverse = 1 / ((double)g->size / g->source);
+    const double inverse = 1 / g->factor;
+    const int64_t step = (((int64_t)g->source << 16) + g->size / 2) / g->size;
     for (int i = 0; i < g->size; i++, running += g->scale) {
         double x;
         switch (g->rule) {
@@ -191,6 +217,8 @@ static rf_axis *picking_axis(const geometry *g) {
             case RF_PICK_CENTRE_FLOAT_SHIFTED: x = (float)((float)((i + 0.5) * single - 0.5) + 0.5); break;
             case RF_PICK_CORNER_INVERSE: x = i * inverse; break;
             case RF_PICK_CENTRE_DOUBLE: x = (i + 0.5) * g->scale - 0.5 + 0.5; break;
+            case RF_PICK_CENTRE_PRODUCT: x = (i + 0.5) * g->scale + g->start; break;
+            case RF_PICK_CENTRE_FIXED: x = (double)((i * step + step / 2 - g->source % 2) >> 16); break;
             default: x = running;
         }
         picks[i] = RF_CLAMP((int)x, 0, g->source - 1);
@@ -200,7 +228,10 @@ static rf_axis *picking_axis(const geometry *g) {
 }
 
 rf_axis *rf_axis_new(rf_rule rule, int options, int source, int size, double start, double extent) {
-    geometry g = {rule, options, source, size, start, extent / size};
+    const bool by_factor = options & RF_BY_FACTOR;
+    const double factor = by_factor ? extent : (double)size / source;
+    if (rule >= RF_CV_LINEAR) return rf_opencv_axis(rule, source, size, factor);
+    geometry g = {rule, options, source, size, start, (by_factor ? source : extent) / size, factor};
     return rule >= RF_PICK_RUNNING_SUM ? picking_axis(&g) : weighted_axis(&g);
 }
 

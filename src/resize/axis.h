@@ -11,6 +11,22 @@ enum {
     RF_AXIS_MARGIN = 64 /* bytes that may be read on both sides of the arrays, unless it is the identity or picks */
 };
 
+/* Each arithmetic has its own kernels. Those after the first are in families/, and simd/families/scalar.c defines them.
+ * One axis serves all three deep families, which have the numbers of their samples. */
+typedef enum {
+    RF_FAMILY_BYTES,
+    RF_FAMILY_UINT16 = RF_SAMPLE_UINT16,
+    RF_FAMILY_INT32 = RF_SAMPLE_INT32,
+    RF_FAMILY_FLOAT32 = RF_SAMPLE_FLOAT32,
+    RF_FAMILY_LIGHT,
+    RF_FAMILY_AREA,
+    RF_FAMILY_CELLS,
+    RF_FAMILY_LANCZOS4,
+    RF_FAMILY_LINEAR,
+    RF_FAMILY_LINEAR_EXACT,
+    RF_FAMILIES
+} rf_family;
+
 /* Output i reads count[i] pixels from start[i]. Neither end of the windows ever moves back.
  *
  * A weight is  65536 * high + low  with both limbs int16; `high` is NULL where all would be zero.
@@ -26,6 +42,12 @@ struct rf_axis {
     int32_t largest;   /* no weight is above it */
     bool interpolates; /* the identity, or two taps at the longest, whose weights are positive and sum to one */
     bool clips;        /* whether a result can leave 0..255 before it is clipped */
+
+    /* The other families have no limbs. Output i has `stride` weights of its family's type. */
+    rf_family family;
+    void *weights;
+    int cell;                     /* the length of a whole cell, where windows are cells */
+    const struct rf_light *light; /* for linear light */
 };
 
 /* Leaves every pixel where it is, for any length. */

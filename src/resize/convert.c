@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "../simd/families/kernels.h"
+
 enum { VALUES = 256 };
 
 /* A factor and its rest carry about 48 bits, which is how a product can round like a division. */
@@ -32,8 +34,13 @@ void rf_convert_lanes(const rf_convert *convert, rf_isa isa, int first, int coun
     lanes->use_formula = convert->use_formula[isa];
 }
 
-const uint32_t *rf_converted(const rf_convert *convert, int channel, uint8_t value) {
-    return convert->table + channel * VALUES + value;
+uint32_t rf_converted(const rf_convert *convert, int channel, const uint8_t *value, const rf_view *source) {
+    if (convert->table) return convert->table[channel * VALUES + *value];
+    uint32_t bits = 0;
+    rf_lanes lanes;
+    rf_convert_lanes(convert, RF_SCALAR, channel, 1, &lanes);
+    rf_families_scalar.convert((uint8_t *)&bits, value, 1, &lanes, source);
+    return bits;
 }
 
 static bool gives_table(const rf_kernels *kernels, const rf_convert *convert, int channel) {
@@ -47,19 +54,19 @@ static bool gives_table(const rf_kernels *kernels, const rf_convert *convert, in
 }
 
 rf_convert *rf_convert_new(rf_float_type type, int channels, const uint32_t *table, const double *formula) {
-    size_t table_bytes = (size_t)channels * VALUES * sizeof *table;
+    size_t table_bytes = table ? (size_t)channels * VALUES * sizeof *table : 0;
     rf_convert *convert = malloc(sizeof *convert + (size_t)channels * sizeof(coefficients) + table_bytes);
     if (!convert) return NULL;
     convert->type = type;
-    convert->table = memcpy(convert->channel + channels, table, table_bytes);
+    convert->table = table ? memcpy(convert->channel + channels, table, table_bytes) : NULL;
     for (int c = 0; c < channels; c++, formula += 3) {
-        double gain = formula[0], scale = 1.0 / (float)formula[2];
+        double gain = formula[0], scale = table ? 1.0 / (float)formula[2] : formula[2]; /* deep samples divide */
         convert->channel[c] = (coefficients){(float)gain, (float)(gain - (float)gain), (float)formula[1], (float)scale,
                                              (float)(scale - (float)scale)};
     }
     for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
         bool *agrees = convert->use_formula + isa;
-        *agrees = isa != RF_SCALAR && rf_isa_usable(isa);
+        *agrees = table && isa != RF_SCALAR && rf_isa_usable(isa);
         for (int c = 0; c < channels && *agrees; c++) *agrees = gives_table(rf_kernels_for(isa), convert, c);
     }
     return convert;

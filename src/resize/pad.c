@@ -5,16 +5,14 @@
 
 enum { SPELLED_PIXELS = 8 };
 
-static const void *fill_value(const rf_resize_request *request, int64_t channel) {
-    const uint8_t *value = request->fill + channel * request->source.item;
-    return request->convert ? (const void *)rf_converted(request->convert, (int)channel, *value) : value;
-}
-
 static void spell_out(const rf_resize_request *request, uint8_t *row, int64_t channel, int64_t channels,
                       int64_t pixels) {
     const rf_view *target = &request->target;
     for (int64_t c = 0; c < channels; c++) {
-        const void *value = fill_value(request, channel + c);
+        const uint8_t *given = request->fill + (channel + c) * request->source.item;
+        const rf_convert *convert = request->convert;
+        const uint32_t converted = convert ? rf_converted(convert, (int)(channel + c), given, &request->source) : 0;
+        const void *value = convert ? (const void *)&converted : given;
         for (int64_t x = 0; x < pixels; x++)
             memcpy(row + x * target->pixel_stride + c * target->channel_stride, value, (size_t)target->item);
     }

@@ -1,5 +1,5 @@
 /* A tile is the part of a request that goes through the kernels at once: all its rows, a range of
- * its columns, and up to RF_MOST_CHANNELS of its channels. */
+ * its columns, and as a rule up to RF_MOST_CHANNELS of its channels. */
 #ifndef RF_TILE_H
 #define RF_TILE_H
 
@@ -12,7 +12,7 @@ typedef struct {
     int top, left;
     bool vertical_first, alpha, mirror;
     const rf_convert *convert;
-    int first_channel;
+    int first_channel, all_channels; /* of the request */
     rf_arena arena;
     int ran;
 } rf_tile;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "../simd/families/kernels.h"
 #include "convert.h"
 
 enum { UNPREMULTIPLY = 1, SPLIT = 2, MIRROR = 4, JOIN = 8, CONVERT = 16, SCATTER = 32 };
@@ -33,7 +34,7 @@ void rf_writer_init(rf_writer *writer, rf_tile *tile, rf_layout layout) {
     if (!writer->stages) return;
 
     const int64_t values = target->width * RF_MAX(RF_MAX(layout.step, step), channels);
-    const int64_t item = writer->stages & SCATTER ? target->item : tile->source.item;
+    const int64_t item = RF_MAX(writer->stages & SCATTER ? target->item : 1, tile->source.item);
     writer->batch = (int)RF_CLAMP(BATCH_BYTES / (values * item), 1, RF_MOST_BATCH_ROWS);
     for (int i = 0; i < 2; i++) writer->buffers[i] = rf_take(&tile->arena, (size_t)(writer->batch * values * item));
     if (tile->alpha) tile->ran |= RF_RAN_UNPREMULTIPLY;
@@ -73,6 +74,8 @@ static void scatter(const rf_view *target, uint8_t *to, const uint8_t *from, int
     for (size_t at = 0; at < pixel; at += run, to += target->channel_stride) {
         if (run == 1)
             copy_spaced(to, target->pixel_stride, from + at, pixel, target->width, 1);
+        else if (run == 2)
+            copy_spaced(to, target->pixel_stride, from + at, pixel, target->width, 2);
         else if (run == 4)
             copy_spaced(to, target->pixel_stride, from + at, pixel, target->width, 4);
         else
@@ -111,7 +114,9 @@ static void run_stage(const rf_writer *writer, int stage, int step, const rf_vie
         for (int y = first; y < end; y++) {
             uint8_t *target = rf_row(to, y) + p * to->channel_stride;
             const uint8_t *row = rf_row(from, y), *source = row + p * from->channel_stride;
-            if (stage == CONVERT)
+            if (stage == CONVERT && tile->source.sample)
+                rf_families_for(kernels->isa)->convert(target, source, values, writer->lanes + p, &tile->source);
+            else if (stage == CONVERT)
                 kernels->convert(target, source, values, writer->lanes + p);
             else if (stage == MIRROR)
                 kernels->mirror(

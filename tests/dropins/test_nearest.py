@@ -55,7 +55,6 @@ def test_every_pair_of_short_lengths_and_some_long_ones(match, interpolation, pe
             assert np.array_equal(rf.resize(image, size, interpolation, match=match), peer(image, size)), (old, new)
 
 
-@pytest.mark.parametrize("match", ["opencv", "skimage"])
-def test_filters_are_refused(match):
+def test_filters_are_refused():
     with pytest.raises(ValueError, match="nearest"):
-        rf.resize(noise(8, 8), (4, 4), "bilinear", match=match)
+        rf.resize(noise(8, 8), (4, 4), "bilinear", match="skimage")

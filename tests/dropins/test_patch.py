@@ -86,7 +86,7 @@ def test_other_peoples_code_gets_our_kernels_and_keeps_its_results(runs, use):
 
 def test_what_we_do_not_serve_is_unchanged(runs):
     calls = [
-        lambda: picture("F", 9, 9).resize((4, 4)),
+        lambda: picture("F", 9, 9).resize((4, 4), reducing_gap=1),
         lambda: PHOTO.resize((0, 4)),
         lambda: PHOTO.resize(),
         lambda: picture("P", 9, 9).reduce(2),
@@ -123,7 +123,7 @@ def test_another_librarys_later_patch_survives_ours(runs, monkeypatch):
     rf.patch()
     ours = Image.Image.resize
     theirs = Image.Image.resize = lambda *arguments: ours(*arguments)
-    assert picture("F", 9, 9).resize((4, 4)).size == (4, 4)
+    assert PHOTO.resize(PHOTO.size).size == PHOTO.size
     rf.unpatch()
     assert Image.Image.resize is theirs
     assert facts(PHOTO.resize((9, 9))) == expected

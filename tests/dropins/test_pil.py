@@ -160,9 +160,9 @@ def test_a_failed_thumbnail_leaves_the_image_alone():
 
 
 @pytest.mark.parametrize("mode", ["I", "F", "I;16"])
-def test_deeper_modes_go_to_pillow(runs, mode):
+def test_pillow_reduces_the_deeper_modes(runs, mode):
     image = picture(mode, 40, 30)
-    assert outcome(rf.pil.resize, image, (9, 7)) == outcome(image.resize, (9, 7))
+    assert outcome(rf.pil.resize, image, (9, 7), reducing_gap=1) == outcome(image.resize, (9, 7), reducing_gap=1)
     assert outcome(rf.pil.reduce, image, 3) == outcome(image.reduce, 3)
     assert not runs
 

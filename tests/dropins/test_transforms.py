@@ -145,7 +145,7 @@ def test_an_unchanged_size_returns_the_input():
 
 def test_what_is_left_to_torchvision(runs):
     v1.Resize(9)(INPUTS["tensor"])
-    for kind in ("float", "gradient", "float mask", "boxes", "deep PIL"):
+    for kind in ("float", "gradient", "float mask", "boxes"):
         v2.Resize(9)(INPUTS[kind])
     assert v2.Resize(9)(INPUTS["tensor"].to("meta")).shape == (3, 9, 12)
     assert not runs

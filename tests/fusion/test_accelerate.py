@@ -142,7 +142,7 @@ class MyCompose(v1.Compose):
     [
         ([v1.ToTensor(), v2.Resize(9)], "Resize.*after the conversion to float"),
         ([v1.PILToTensor(), v1.RandomResizedCrop(9)], "RandomResizedCrop.*v1 resizes tensors in float32"),
-        ([lambda image: image.convert("F"), v1.Resize(9)], "Resize.*mode F"),
+        ([lambda image: image.convert("I").convert("I;16B"), v1.Resize(9)], "Resize.*mode I;16B"),
         ([lambda image: torch.zeros(3, 9, 9, dtype=torch.uint8, device="meta"), v2.Resize(5)], "Resize.*meta"),
         ([Mine(9)], "Mine.*subclass of Resize"),
         ([MyCompose([v1.Resize(9)])], "MyCompose.*subclass of Compose"),

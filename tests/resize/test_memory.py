@@ -58,12 +58,12 @@ def first_request(function, request, source, target):
     raise Asked(workspace.needed)
 
 
-def repeated_row(height, width, channels, arrangement):
+def repeated_row(height, width, channels, arrangement, dtype="u1"):
     """Return an image of any size whose rows are all the same memory."""
     if arrangement == "planar":
-        row = np.zeros((channels, width), np.uint8).T
+        row = np.zeros((channels, width), dtype).T
     else:
-        row = np.zeros((width, channels), np.uint8)[:: -1 if arrangement == "mirrored" else 1]
+        row = np.zeros((width, channels), dtype)[:: -1 if arrangement == "mirrored" else 1]
     return np.broadcast_to(row, (height, width, channels))
 
 
@@ -82,6 +82,29 @@ def test_the_scratch_asked_for_by_shapes_too_large_to_run(isa, monkeypatch, arra
         asked[source, size, channels, alpha] = caught.value.args[0]
     assert min(asked.values()) > 0
     assert {case: size for case, size in asked.items() if size >= LIMIT} == {}
+
+
+@pytest.mark.parametrize("arrangement", ["interleaved", "planar", "mirrored"])
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [
+        (">u2", {"interpolation": "mks2021"}),
+        ("f4", {"interpolation": "mks2021"}),
+        ("f4", {"interpolation": "lanczos", "match": "pillow-12.1"}),
+        ("u1", {"interpolation": "mks2021", "linear_light": True}),
+        ("u1", {"interpolation": "area"}),
+        ("u1", {"interpolation": "lanczos", "antialias": False, "match": "opencv"}),
+    ],
+)
+def test_the_scratch_of_the_other_families(monkeypatch, arrangement, dtype, options):
+    monkeypatch.setattr(native, "call", first_request)
+    sources = [(100_000, 100_000), (100_000, 900), (45_000, 900), (900, 45_000), (16_000, 16_000), (5, 5)]
+    sizes = [(1, 1), (1, 1000), (9, 9), (40, 1), (1000, 40), (1, 30_000), (30_000, 9)]
+    for source, size, channels in itertools.product(sources, sizes, (1, 4, 13)):
+        image = repeated_row(*source, channels, arrangement, dtype)
+        with pytest.raises(Asked) as caught:
+            rf.resize(image, size, layout="HWC", alpha=dtype == "u1" and channels == 4, **options)
+        assert 0 < caught.value.args[0] < LIMIT, (source, size, channels)
 
 
 def peak_growth(setup, work):
@@ -122,6 +145,8 @@ def test_the_measure_sees_a_passing_copy():
         ((300, 100_000, 4), (1, 99_999), "'mks2021', alpha=True"),
         ((100_000, 40, 4), (99_999, 39), "'mks2021', alpha=True"),
         ((5, 5, 4), (40, 100_000), "'mks2021', alpha=True"),
+        ((100_000, 40, 4), (9, 39), "'mks2021', alpha=True, linear_light=True"),
+        ((40, 100_000, 4), (39, 99_999), "'mks2021', alpha=True, linear_light=True"),
     ],
 )
 def test_all_that_a_resize_needs_beyond_its_images(shape, size, options):

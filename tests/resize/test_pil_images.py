@@ -147,25 +147,6 @@ def test_without_antialiasing_the_bytes_are_torchvisions():
     assert_same(np.asarray(ours), rf.resize(values, 9, antialias=False, match="torchvision"))
 
 
-@pytest.mark.parametrize(("mode", "interpolation"), [("F", "bicubic"), ("I", "box"), ("I;16", "nearest")])
-def test_other_modes_go_to_pillow(runs, mode, interpolation):
-    image = pil_noise(mode, 30, 40)
-    rf.resize(image, 9, interpolation)
-    runs.clear()  # a probe may have run
-    assert_same(rf.resize(image, 9, interpolation), by_pillow(image, (9, 12), interpolation))
-    assert not runs
-
-
-@pytest.mark.parametrize(
-    "option", [{"antialias": False}, {"match": "torchvision"}, {"match": "pillow-10.4"}, {"alpha": True}, {"out": 1}]
-)
-def test_what_pillow_cannot_honour_is_an_error(option):
-    with pytest.raises(
-        ValueError, match=f"(mode F image is resized by Pillow|2 or 4 channels).*drop {next(iter(option))}"
-    ):
-        rf.resize(pil_noise("F", 30, 40), 9, **option)
-
-
 def test_a_wrong_out_is_refused_untouched():
     image = pil_noise("L", 30, 40)
     for out, size, message in [

@@ -69,7 +69,7 @@ def test_an_unchanged_size_still_gives_new_memory(kind, dtype):
 @pytest.mark.parametrize("option", [{"interpolation": "box"}, {"match": "pillow"}, {"alpha": True}, {"out": 1}])
 def test_what_torchvision_cannot_honour_is_an_error(option):
     with pytest.raises(ValueError, match=f"resized by torchvision.*drop {next(iter(option))}"):
-        rf.resize(torch.rand(4, 30, 40), SIZE, **option)
+        rf.resize(torch.rand(4, 30, 40).double(), SIZE, **option)
 
 
 def test_another_device_goes_to_torchvision():
