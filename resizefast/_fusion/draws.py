@@ -4,18 +4,23 @@ import functools
 import math
 import threading
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 
 from resizefast._engine.view import Rect
 
+# A generous bound on the relative error of torch's exp.
+_EXP_ERRORS = {
+    dtype: 8 * torch.finfo(dtype).eps for dtype in (torch.float32, torch.float64, torch.half, torch.bfloat16)
+}
+
 
 class _Cells(threading.local):
     def __init__(self) -> None:
         with torch.inference_mode(False):
-            floats = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
-            self.floats = {dtype: torch.empty(1, dtype=dtype, device="cpu") for dtype in floats}
+            self.floats = {dtype: torch.empty(1, dtype=dtype, device="cpu") for dtype in _EXP_ERRORS}
             self.whole = torch.empty(1, dtype=torch.int64, device="cpu")
 
 
@@ -52,13 +57,22 @@ def logarithms(dtype: Any, *ratio: float) -> list[float]:
     return torch.log(torch.tensor(ratio)).tolist()
 
 
+@functools.lru_cache(64)
+def as_list(tensor: Any, version: int) -> list[float]:
+    return tensor.tolist()
+
+
 def crop_window(height: int, width: int, scale: Sequence[float], ratio: Sequence[float], logs: Sequence[float]) -> Rect:
     """Return what RandomResizedCrop draws: ten tries at an area and a shape that fit, and otherwise the middle."""
-    cell = _cells.floats[_default_dtype()]
+    cell, doubt = _cells.floats[dtype := _default_dtype()], _EXP_ERRORS[dtype]
     for _ in range(10):
         area = height * width * cell.uniform_(scale[0], scale[1]).item()
-        shape = cell.uniform_(logs[0], logs[1]).exp_().item()
-        rows, columns = round(math.sqrt(area / shape)), round(math.sqrt(area * shape))
+        shape = math.exp(cell.uniform_(logs[0], logs[1]).item())
+        rows, columns = math.sqrt(area / shape), math.sqrt(area * shape)
+        if abs(rows % 1 - 0.5) < rows * doubt or abs(columns % 1 - 0.5) < columns * doubt:
+            shape = cell.exp_().item()  # torch's own rounding decides. Calling it takes longer than all the rest
+            rows, columns = math.sqrt(area / shape), math.sqrt(area * shape)
+        rows, columns = round(rows), round(columns)
         if 0 < rows <= height and 0 < columns <= width:
             return Rect(below(height - rows + 1), below(width - columns + 1), rows, columns)
     rows, columns = height, width
@@ -72,3 +86,12 @@ def crop_window(height: int, width: int, scale: Sequence[float], ratio: Sequence
 def jitter(ranges: Sequence[Any]) -> list[Any]:
     """Return what ColorJitter draws: the order of its four changes, then the factor of each, or None."""
     return [torch.randperm(4).tolist(), *(each and uniform(each[0], each[1]) for each in ranges)]
+
+
+class _Chance:
+    def __le__(self, chance: Any) -> bool:
+        return versus(chance) <= 0
+
+
+# Stands in for the module in code that only takes `int(torch.randint(n, ()))` and `torch.rand(()) <= p`.
+single = SimpleNamespace(randint=lambda limit, size: below(limit), rand=lambda size: _Chance())

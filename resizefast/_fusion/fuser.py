@@ -9,6 +9,7 @@ from PIL import Image
 from torch.nn.modules import module
 from torch.utils._pytree import tree_flatten, tree_unflatten
 from torchvision.transforms import functional
+from torchvision.transforms.v2 import functional as v2_functional
 
 from resizefast._adapters import tensor
 from resizefast._declined import Declined
@@ -29,6 +30,7 @@ _FUNCTIONALS = (
 _WATCHES = (
     stock.Watch(functional, _FUNCTIONALS),
     stock.Watch(Image.Image, ("resize", "crop", "transpose", "convert", "filter", "point", "transform", "rotate")),
+    stock.Watch(v2_functional, ("resized_crop", "horizontal_flip", "vertical_flip", "to_dtype", "normalize")),
     stock.Watch(torch, ("rand", "randint")),
 )
 

@@ -6,8 +6,6 @@ from types import BuiltinFunctionType, FunctionType, MethodWrapperType
 from typing import Any
 
 _LIBRARIES = ("PIL", "resizefast", "timm", "torch", "torchvision", "transformers")
-# What torch keeps on a module that changes its call.
-_HOOKS = ("_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks")
 
 
 def _is_stock(name: str, value: Any) -> bool:
@@ -21,18 +19,18 @@ def _is_stock(name: str, value: Any) -> bool:
 class Watch:
     """Follows some attributes of a class or a module, at the cost of reading them."""
 
-    __slots__ = ("_holder", "_read", "_seen", "names")
+    __slots__ = ("holder", "names", "read", "seen")
 
     def __init__(self, holder: Any, names: Iterable[str]) -> None:
-        self._holder, self.names = holder, tuple(name for name in names if hasattr(holder, name))
-        self._read = operator.attrgetter(*self.names, "__name__")
-        self._seen: Any = None  # the last values that were the library's
+        self.holder, self.names = holder, tuple(name for name in names if hasattr(holder, name))
+        self.read = operator.attrgetter(*self.names, "__name__")
+        self.seen: Any = None  # the last values that were the library's
 
     def is_stock(self) -> bool:
-        if (now := self._read(self._holder)) != self._seen:
+        if (now := self.read(self.holder)) != self.seen:
             if not all(map(_is_stock, self.names, now)):
                 return False
-            self._seen = now
+            self.seen = now
         return True
 
 
@@ -48,6 +46,6 @@ def watch_methods(kind: type) -> Watch:
 def has_own_code(step: Any, watch: Watch) -> bool:
     """Say whether a step has a hook, a method of its own, or a class that has been patched."""
     own = step.__dict__
-    if not (own.keys().isdisjoint(watch.names) and watch.is_stock()):
+    if own.get("_forward_hooks") or own.get("_forward_pre_hooks") or "_compiled_call_impl" in own:
         return True
-    return any(map(own.get, _HOOKS)) or own.get("_compiled_call_impl") is not None
+    return not (own.keys().isdisjoint(watch.names) and (watch.read(watch.holder) == watch.seen or watch.is_stock()))

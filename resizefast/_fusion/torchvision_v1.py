@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
+from PIL import Image
 from torchvision import transforms
 from torchvision.transforms import _presets, functional
 
@@ -73,6 +74,8 @@ def is_tensor(image: Any) -> bool:
 def size_of(image: Any) -> tuple[int, int]:
     if type(image) is LazyImage:
         return image.plan.height, image.plan.width
+    if isinstance(image, Image.Image):
+        return image.height, image.width
     _, height, width = functional.get_dimensions(image)
     return height, width
 

@@ -10,7 +10,7 @@ from torchvision import tv_tensors
 from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional
 
-from resizefast._adapters.source import PIL, PIXELS, PLANES, TENSOR
+from resizefast._adapters.source import ARRAY, PIL, PIXELS, PLANES, TENSOR
 from resizefast._declined import Declined
 from resizefast._dropins import torchvision_warps as warps
 from resizefast._fusion import draws, notes, policies
@@ -30,12 +30,9 @@ _IMAGES = (LazyImage, torch.Tensor, Image.Image)
 _COLOURS = {getattr(functional, name): partial(edit, True) for name, edit in V2_EDITS.items()}
 EDITS: dict[Any, Callable[..., Any]] = {
     functional.resize: partial(geometry.resize, True),
-    functional.resized_crop: partial(geometry.resized_crop, True),
     functional.pad: partial(geometry.pad, True),
     functional.crop: geometry.crop,
     functional.center_crop: geometry.center_crop,
-    functional.horizontal_flip: LazyImage.hflip,
-    functional.vertical_flip: LazyImage.vflip,
     functional.erase: v1.erase_edit,
     **_COLOURS,
     **{
@@ -98,7 +95,7 @@ def _step(
         if needs_sample or not isinstance(value, _IMAGES):
             return on_sample(step, value if type(value) is Sample else Sample(value))
         try:
-            image = lazy(value, True, takes_arrays)
+            image = value if type(value) is LazyImage and value.kind != ARRAY else lazy(value, True, takes_arrays)
         except Declined as reason:
             notes.declined(reason)
         else:
@@ -146,7 +143,16 @@ def _draw_crop_window(step: Any, images: list[Any]) -> Any:
     if not torchvision.is_known_release():
         return _make_params(step, images)
     (image,) = images
-    return draws.crop_window(image.height, image.width, step.scale, step.ratio, step._log_ratio.tolist())._asdict()
+    logs = step._log_ratio
+    logs = logs.tolist() if logs.is_inference() else draws.as_list(logs, logs._version)
+    top, left, height, width = draws.crop_window(image.plan.height, image.plan.width, step.scale, step.ratio, logs)
+    return {"top": top, "left": left, "height": height, "width": width}
+
+
+def _resized_crop(step: Any, image: LazyImage, drawn: Any) -> None:
+    geometry.resized_crop(
+        True, image, **drawn, size=step.size, interpolation=step.interpolation, antialias=step.antialias
+    )
 
 
 def _draw_jitter(step: Any, images: list[Any]) -> Any:
@@ -210,11 +216,12 @@ STEPS: dict[type, Step | Container] = {
     v2.RandomChoice: Container(_one_of, True),
     v2.RandomOrder: Container(_shuffled, True),
     v2.Resize: _step(resizes=True),
-    v2.RandomResizedCrop: _step(draw=_draw_crop_window, resizes=True),
+    v2.RandomResizedCrop: _step(_resized_crop, _draw_crop_window, resizes=True),
     **dict.fromkeys((v2.RandomResize, v2.RandomShortestSize, v2.ScaleJitter), _step(draw=_make_params, resizes=True)),
     **dict.fromkeys((v2.CenterCrop, v2.Pad, v2.RGB, v2.Grayscale), _step()),
     **dict.fromkeys((v2.RandomCrop, v2.RandomRotation, v2.RandomAffine), _step(draw=_make_params)),
-    **dict.fromkeys((v2.RandomHorizontalFlip, v2.RandomVerticalFlip), _step(by_chance=True)),
+    v2.RandomHorizontalFlip: _step(lambda step, image, _: image.hflip(), by_chance=True),
+    v2.RandomVerticalFlip: _step(lambda step, image, _: image.vflip(), by_chance=True),
     **dict.fromkeys((v2.RandomZoomOut, v2.RandomPerspective), _step(draw=_make_params, by_chance=True)),
     v2.RandomIoUCrop: _step(needs_sample=True),
     **dict.fromkeys((v2.FiveCrop, v2.TenCrop), Step(v1.several_crops)),

@@ -10,6 +10,7 @@ from resizefast._declined import Declined
 from resizefast._engine.convert import Convert
 
 _FLOATS = ("float32", "float16", "bfloat16")
+_NOT_PLAIN = "its mean or std is not one plain number for each channel"
 _MOST_TABLES = 256  # a mean that changes with every sample must not fill the memory
 
 
@@ -38,36 +39,40 @@ class ValueTable:
         self.convert = Convert(self.dtype, values.reshape(-1, 256), *formula)
 
 
-class Statistics:
+class _StatisticsFields(NamedTuple):
+    numbers: tuple[Any, ...]
+    kind: type
+    types: tuple[Any, ...]  # of each number, or an array's dtype and device
+
+
+class Statistics(_StatisticsFields):
     """A mean or a deviation as a key. Its types are part of that: they decide the precision of what follows."""
 
-    __slots__ = ("_key", "given", "numbers")
+    __slots__ = ()
 
-    def __init__(self, given: Any) -> None:
+    def __new__(cls, given: Any) -> "Statistics":
         kind = type(given)
-        types: tuple[Any, ...]
         if kind is list or kind is tuple:
-            numbers, types = tuple(given), tuple(map(type, given))
-        elif kind is float or kind is int:
-            numbers, types = (given,), (kind,)
-        elif getattr(given, "ndim", None) == 1 and not getattr(given, "requires_grad", False):
-            numbers, types = tuple(given.tolist()), (given.dtype, getattr(given, "device", None))
-        else:
+            return tuple.__new__(cls, (tuple(given), kind, tuple(map(type, given))))
+        if kind is float or kind is int:
+            return tuple.__new__(cls, ((given,), kind, ()))
+        if getattr(given, "ndim", None) != 1 or getattr(given, "requires_grad", False):
             raise Declined(_NOT_PLAIN)
-        self.given, self.numbers, self._key = given, numbers, (kind, numbers, types)
+        return tuple.__new__(cls, (tuple(given.tolist()), kind, (given.dtype, getattr(given, "device", None))))
 
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Statistics and self._key == other._key
-
-    def check(self) -> None:
+    @property
+    def given(self) -> Any:
         if not all(isinstance(number, float | int | np.floating) for number in self.numbers):
-            raise Declined(_NOT_PLAIN)
+            raise TypeError(_NOT_PLAIN)
+        if self.kind in (list, tuple):
+            return self.kind(self.numbers)
+        if self.kind in (float, int):
+            return self.numbers[0]
+        dtype, device = self.types
+        if issubclass(self.kind, np.ndarray):
+            return np.array(self.numbers, dtype)
+        return sys.modules["torch"].tensor(self.numbers, dtype=dtype, device=device)
 
-
-_NOT_PLAIN = "its mean or std is not one plain number for each channel"
 
 _tables: dict[Hashable, ValueTable] = {}
 
@@ -85,9 +90,6 @@ def extended(
             return found
     except TypeError:  # not hashable
         raise Declined("its settings are not plain values") from None
-    for setting in settings:
-        if type(setting) is Statistics:
-            setting.check()
     if table is None:
         values, formula = np.tile(np.arange(256, dtype=np.uint8).reshape(16, 16), (channels, 1, 1)), Formula()
     else:

@@ -40,7 +40,8 @@ def test_other_inputs_behave_as_before(compare, photo, options):
 def test_rand_augment_fuses_between_the_crop_and_the_floats(compare, runs, photo):
     pipeline = create_transform(48, is_training=True, auto_augment="rand-m9-mstd0.5", re_prob=0.5)
     assert compare(pipeline, photo, seeds=range(10)) == {"RandomErasing"}
-    assert (runs.count_of("across"), runs.count_of("convert")) == (10, 10)
+    assert runs.count_of("convert") == 10
+    assert {"across", "table"} <= runs.take()
 
 
 def test_padding_crops_and_arrays(compare, photo):
