@@ -6,9 +6,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "../../src/common.h"
+#include "red_zones.h"
 
-enum { MOST_PIXELS = 1 << 21, LONGEST_RESULT = 40 };
+enum { MOST_PIXELS = 1 << 21, MOST_SCRATCH = 16 << 20, PIXELS_OF_A_BAND = 350000, LONGEST_RESULT = 40 };
 
 static uint64_t random_state;
 
@@ -17,20 +17,26 @@ static int below(int bound) {
     return (int)((random_state >> 33) % (unsigned)bound);
 }
 
+/* Mapping new memory each time would take half of a run. */
+static rf_workspace lend_scratch(size_t bytes) {
+    static uint8_t memory[RED_ZONE + MOST_SCRATCH + RED_ZONE];
+    uint8_t *scratch = memory + RED_ZONE;
+    assert(bytes <= MOST_SCRATCH);
+    ASAN_POISON_MEMORY_REGION(memory, RED_ZONE + bytes + RED_ZONE);
+    ASAN_UNPOISON_MEMORY_REGION(scratch, bytes);
+    return (rf_workspace){memset(scratch, below(256), bytes), bytes};
+}
+
 typedef rf_status entry_point(const rf_resize_request *, uintptr_t, uintptr_t, rf_isa, rf_workspace *);
 
 /* Returns the target's bytes, or NULL in doubt. */
 static uint8_t *run(entry_point *entry, const rf_resize_request *request, const void *source, rf_isa isa) {
     const rf_view *view = &request->target;
     uint8_t *target = malloc((size_t)(view->height * view->width * (view->channels + view->padded)));
-    rf_workspace workspace = {malloc(1), 1};
+    rf_workspace workspace = lend_scratch(0);
     rf_status status;
-    while ((status = entry(request, (uintptr_t)source, (uintptr_t)target, isa, &workspace)) == RF_NEEDS_SCRATCH) {
-        free(workspace.scratch);
-        workspace.scratch = malloc(workspace.scratch_bytes = workspace.needed);
-        memset(workspace.scratch, below(256), workspace.scratch_bytes);
-    }
-    free(workspace.scratch);
+    while ((status = entry(request, (uintptr_t)source, (uintptr_t)target, isa, &workspace)) == RF_NEEDS_SCRATCH)
+        workspace = lend_scratch(workspace.needed);
     if (status == RF_DONE) return target;
     free(target);
     return NULL;
@@ -61,7 +67,7 @@ static uint8_t value_at(const rf_view *view, const uint8_t *bytes, int64_t y, in
 static void check_part(const rf_jpeg *jpeg, const rf_view *whole_view, const uint8_t *whole, rf_isa isa) {
     rf_resize_request request = {.source = *whole_view, .crop = random_rect(jpeg->height, jpeg->width)};
     request.place = (rf_rect){0, 0, request.crop.height, request.crop.width};
-    const bool resizes = !below(8);
+    const bool resizes = !below(request.crop.height * request.crop.width > PIXELS_OF_A_BAND ? 2 : 8);
     rf_axis *axes[2] = {0};
     if (resizes) {
         const rf_rule rule = below(2) ? RF_TRIANGLE : RF_TWO_POINT;

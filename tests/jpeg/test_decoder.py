@@ -122,6 +122,16 @@ def test_doubts(isa, rng, block, quantiser, width):
     assert differential.compare(rng, file) == "doubted"
 
 
+def test_blocks_on_both_sides_of_the_guards(isa, rng):
+    outcomes = Counter(
+        differential.compare(
+            rng, encode(rng, 8, 8, "grey", block=lambda: random_block(rng, 60, 7), quantiser=quantiser)
+        )
+        for quantiser in range(20, 420)
+    )
+    assert min(outcomes["doubted"], outcomes["decoded"]) > 100
+
+
 def test_pillow_raises_nothing_when_dc_values_overflow(rng):
     values = itertools.count(32767, 32767)
     file = encode(rng, 2056, 2056, "grey", block=lambda: {0: next(values)})
@@ -133,6 +143,14 @@ def test_data_that_ends_early_is_doubted_only_where_it_is_needed(isa, file):
     assert ours.opened(cut)
     assert ours.decode(cut) is None
     assert np.array_equal(ours.decode(cut, (0, 0, 8, 50)), pillows(cut)[:8])
+
+
+def test_a_last_byte_that_is_missing(isa, rng):
+    """Pillow reads zeros in its place, and the decoder sees ones."""
+    for _ in range(150):
+        file = encode(rng, 8, 16, "grey", interval=1)
+        end = file.rindex(rng.choice((b"\xff\xd0", b"\xff\xd9")))
+        assert differential.compare(rng, file[: end - 1] + file[end:]) in ("doubted", "refused")
 
 
 def test_files_that_are_left_to_pillow(rng, file):

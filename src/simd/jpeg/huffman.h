@@ -16,7 +16,7 @@ enum {
     RF_LANES = 3, /* a fourth does not fit the registers of x86 */
     RF_PEEK_STEPS = 3,
     RF_MOST_STEP_BITS = 57 / RF_PEEK_STEPS,   /* longer symbols take the slow way */
-    RF_MOST_FIRST_ADVANCE = 3,                /* to the first of two symbols, which is so within one 64-bit store */
+    RF_MOST_FIRST_ADVANCE = 3,                /* to the first of two symbols, so that one 64-bit store reaches it */
     RF_BURST_STEPS = 24,                      /* between two looks at a lane's limits */
     RF_BURST_BLOCKS = RF_BURST_STEPS / 2 + 2, /* that a burst can reach into */
     RF_BURST_BYTES = RF_BURST_STEPS * (RF_LONGEST_CODE + RF_LONGEST_VALUE) / 8 + 16, /* and that it can read */
@@ -116,7 +116,7 @@ RF_STEP_INLINE void rf_take_step(const rf_stream *stream, rf_lane *lane, rf_curs
     const rf_step *step = stream->tables[at->index]->steps + (at->word >> (64 - RF_INDEX_BITS));
     RF_PIN(step);
     const size_t bits = step->bits;
-    int16_t *origin = *(int16_t *volatile *)&lane->place.origin;
+    int16_t *origin = *(int16_t *volatile *)&lane->place.origin; /* loaded each time, to spare a register */
     if (__builtin_expect(!bits, 0)) {
         RF_PIN(at->index);
         RF_PIN(at->bit);
