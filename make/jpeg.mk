@@ -6,7 +6,7 @@
 SECONDS ?= 3600
 FUZZED := $(filter src/jpeg/% src/simd/jpeg/%,$(C_SOURCES))
 # The rest is the checker's build, which is not optimised and so compiles in good time.
-FUZZ_LINKED := $(patsubst %.c,build/c/clang-sanitized/%.o,$(filter src/resize/% src/simd/resize/% src/simd/cpu.c,$(C_SOURCES)))
+FUZZ_LINKED := $(patsubst %.c,build/c/clang-sanitized/%.o,$(filter-out $(FUZZED),$(C_SOURCES)))
 FUZZ_FLAGS := $(CHECK_FLAGS) $(SANITIZED) -include tests/fuzz/red_zones.h
 FUZZ_OPTIONS := -max_len=100000 -timeout=20 -artifact_prefix=build/fuzz/ -print_final_stats=1
 

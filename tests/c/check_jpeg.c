@@ -7,29 +7,54 @@
 #include "jpeg.h"
 #include "jpeg_files.h"
 
+enum { UNCHANGED = -1 };
+
+typedef struct {
+    int rule, options;
+    bool whole; /* no crop and no part */
+} method;
+
 /* Draws a crop, a size and a part along one axis. */
-static rf_axis *draw_axis(int length, int rule, bool whole, int *first, int *cropped, int *part, int *count) {
-    *first = whole || check_one_in(2) ? 0 : check_between(0, length - 1);
-    *cropped = whole || check_one_in(2) ? length - *first : check_between(1, length - *first);
-    const int size = rule < 0 ? *cropped : check_between(1, check_one_in(4) ? 4 : 70);
-    *count = whole || !check_one_in(4) ? size : check_between(1, size);
+static rf_axis *draw_axis(int length, method m, int *first, int *cropped, int *part, int *count) {
+    if (m.rule < RF_CV_LINEAR && !m.options && check_one_in(8)) m.rule = UNCHANGED;
+    *first = m.whole || check_one_in(2) ? 0 : check_between(0, length - 1);
+    *cropped = m.whole || check_one_in(2) ? length - *first : check_between(1, length - *first);
+    int size = m.rule == UNCHANGED ? *cropped : check_between(1, check_one_in(4) ? 4 : 70);
+    double extent = *cropped;
+    if (m.rule == RF_CV_AREA) size = RF_MIN(size, *cropped);
+    if (m.rule == RF_CV_CELLS || m.rule == RF_CV_HALVES) {
+        const int cell = m.rule == RF_CV_HALVES ? 2 : check_between(1, 9);
+        size = RF_DIVIDE_UP(*cropped, cell);
+        extent = 1.0 / cell;
+        m.options = RF_BY_FACTOR;
+    }
+    *count = m.whole || !check_one_in(4) ? size : check_between(1, size);
     *part = check_between(0, size - *count);
-    return rule < 0 ? NULL : rf_axis_new((rf_rule)rule, check_between(0, 1), *cropped, size, 0, *cropped);
+    if (m.rule < RF_CV_LINEAR && !m.options) m.options = check_between(0, RF_WEIGHTS_22_BIT);
+    return m.rule == UNCHANGED ? NULL : rf_axis_new((rf_rule)m.rule, m.options, *cropped, size, 0, extent);
+}
+
+static method draw_method(bool plain, bool whole) {
+    switch (plain ? 0 : check_between(0, 7)) {
+        case 0: return (method){UNCHANGED, 0, whole};
+        case 1: return (method){RF_PICK_CENTRE_DOUBLE, 0, whole};
+        case 2: return (method){check_between(RF_BOX, RF_FOUR_POINT), RF_LINEAR_LIGHT, whole};
+        case 3:
+        case 4: return (method){check_between(RF_CV_LINEAR, RF_CV_LANCZOS4), 0, whole};
+        default: return (method){check_between(RF_BOX, RF_FOUR_POINT), 0, whole};
+    }
 }
 
 static rf_resize_request draw_request(const rf_jpeg *jpeg, bool in_bands, conversion *floats) {
     static const uint8_t fill[3] = {1, 22, 233};
-    const bool plain = !in_bands && check_one_in(2), picks = !plain && check_one_in(6);
-    const int rule = plain || check_one_in(6) ? -1
-                     : picks                  ? RF_PICK_CENTRE_DOUBLE
-                                              : check_between(RF_BOX, RF_FOUR_POINT);
+    const bool plain = !in_bands && check_one_in(2);
+    const method m = draw_method(plain, in_bands);
     rf_resize_request r = {.source = {.height = jpeg->height, .width = jpeg->width, .channels = 3, .item = 1}};
     if (jpeg->channels == 1 && check_one_in(2)) r.source.channels = 1;
-    r.down = draw_axis(jpeg->height, check_one_in(8) ? -1 : rule, in_bands, &r.crop.top, &r.crop.height, &r.top,
-                       &r.place.height);
-    r.across = draw_axis(jpeg->width, check_one_in(8) ? -1 : rule, in_bands, &r.crop.left, &r.crop.width, &r.left,
-                         &r.place.width);
-    if (!plain) r.flags = picks ? RF_PICKS : check_one_in(3) ? RF_VERTICAL_FIRST : 0;
+    r.down = draw_axis(jpeg->height, m, &r.crop.top, &r.crop.height, &r.top, &r.place.height);
+    r.across = draw_axis(jpeg->width, m, &r.crop.left, &r.crop.width, &r.left, &r.place.width);
+    if (m.rule == RF_PICK_CENTRE_DOUBLE) r.flags = RF_PICKS;
+    if (m.rule <= RF_FOUR_POINT && !m.options && check_one_in(3)) r.flags = RF_VERTICAL_FIRST;
     if (!plain) r.flags |= RF_HFLIP * check_between(0, 3); /* or RF_VFLIP, or both */
     r.target = (rf_view){.channels = r.source.channels, .item = 1};
     if (!plain && check_one_in(3)) {
