@@ -12,6 +12,8 @@ from pathlib import Path
 
 from bench.libraries import LIBRARIES, pillow_simd_folder
 
+_OTHER_PACKAGES = {"numpy", "nvidia-dali-cuda120", "scipy", "simplejpeg", "timm", "torch", "transformers"}
+
 
 def output_of(*command: str | Path) -> str:
     """What a command prints, or nothing if it fails."""
@@ -70,7 +72,7 @@ def describe() -> dict[str, str]:
 
 def versions() -> dict[str, str]:
     found = {}
-    for package in sorted({library.package for library in LIBRARIES.values()} | {"numpy", "scipy", "torch"}):
+    for package in sorted({library.package for library in LIBRARIES.values()} | _OTHER_PACKAGES):
         with suppress(importlib.metadata.PackageNotFoundError):
             found[package] = importlib.metadata.version(package)
     found.pop("resizefast", None)

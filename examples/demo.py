@@ -1,6 +1,6 @@
-"""Resizes real photos with resizefast and with Pillow, and compares their time and their bytes.
+"""Takes real JPEG files to a model's input in three ways, and compares their time and their values.
 
-Usage: python examples/demo.py [FOLDER]. The results go to FOLDER, by default demo-output.
+Usage: python examples/demo.py [FOLDER]. The pictures that the model would see go to FOLDER, by default demo-output.
 """
 
 import sys
@@ -9,32 +9,61 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
-import PIL
+import simplejpeg
 from PIL import Image
 
 import resizefast as rf
 
-ROUNDS = 25
-
-# A photo inside scikit-image's wheel, the (height, width) to resize it to, and the filter.
-JOBS = (
-    ("astronaut.png", (224, 224), "bilinear"),
-    ("chelsea.png", (224, 337), "bicubic"),
-    ("coffee.png", (800, 1200), "bicubic"),
-    ("rocket.jpg", (171, 256), "lanczos"),
-    ("retina.jpg", (256, 256), "lanczos"),
-    ("hubble_deep_field.jpg", (218, 250), "box"),
-    ("camera.png", (200, 200), "bicubic"),
-)
+ROUNDS, SHORTER_SIDE, CROP = 25, 256, 224
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+PHOTOS = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "hubble_deep_field.jpg", "retina.jpg")
 
 
-def photo_folder() -> Path:
+def ours(path: Path) -> Any:
+    return rf.preprocess(path, SHORTER_SIDE, center_crop=CROP, mean=MEAN, std=STD)
+
+
+def scaled(width: int, height: int) -> tuple[int, int]:
+    return width * SHORTER_SIDE // min(width, height), height * SHORTER_SIDE // min(width, height)
+
+
+def cropped_and_normalised(pixels: Any) -> Any:
+    top, left = (round((side - CROP) / 2) for side in pixels.shape[:2])
+    planes = pixels[top : top + CROP, left : left + CROP].transpose(2, 0, 1).astype(np.float32, order="C")
+    planes /= 255
+    planes -= np.array(MEAN, np.float32)[:, None, None]
+    planes /= np.array(STD, np.float32)[:, None, None]
+    return planes
+
+
+def by_pillow(path: Path) -> Any:
+    """What torchvision's Resize, CenterCrop, ToTensor and Normalize compute."""
+    with Image.open(path) as opened:
+        photo = opened.convert("RGB")
+    return cropped_and_normalised(np.asarray(photo.resize(scaled(*photo.size), Image.Resampling.BILINEAR)))
+
+
+def by_opencv(path: Path) -> Any:
+    pixels = simplejpeg.decode_jpeg(path.read_bytes())
+    return cropped_and_normalised(cv2.resize(pixels, scaled(pixels.shape[1], pixels.shape[0])))
+
+
+def jpeg_files(folder: Path) -> list[Path]:
+    """The photos inside scikit-image's wheel. Those that it has as PNG are saved as JPEG."""
     package = find_spec("skimage")
     if package is None or package.origin is None:
         sys.exit("the demo's photos come with scikit-image: pip install scikit-image")
-    return Path(package.origin).parent / "data"
+    paths = [Path(package.origin).parent / "data" / name for name in PHOTOS]
+    for index, path in enumerate(paths):
+        if path.suffix == ".png":
+            paths[index] = folder / f"{path.stem}.jpg"
+            with Image.open(path) as photo:
+                photo.save(paths[index], quality=90)
+    return paths
 
 
 def median_milliseconds(*calls: Callable[[], object]) -> list[float]:
@@ -48,30 +77,23 @@ def median_milliseconds(*calls: Callable[[], object]) -> list[float]:
 
 
 def main(folder: Path) -> int:
-    photos, info = photo_folder(), rf.info()
     folder.mkdir(parents=True, exist_ok=True)
-    print(f"resizefast {info['version']} on the {info['isa']} kernels, beside Pillow {PIL.__version__}; one thread\n")
-    print(
-        f"{'photo':<23}{'height x width':<23}{'filter':<9}{'Pillow':>10}{'resizefast':>12}{'gain':>7}  differing bytes"
-    )
-    all_differing = 0
-    for name, (height, width), interpolation in JOBS:
-        with Image.open(photos / name) as opened:
-            photo = opened.copy()
-        ours = partial(rf.resize, photo, (height, width), interpolation)
-        pillows = partial(photo.resize, (width, height), Image.Resampling[interpolation.upper()])
-        result = ours()
-        result.save(folder / f"{Path(name).stem}-{height}x{width}-{interpolation}.png")
-        differs = np.asarray(result) != np.asarray(pillows())
-        all_differing += int(differs.sum())
-        their_time, our_time = median_milliseconds(pillows, ours)
-        sizes = f"{photo.height}x{photo.width} to {height}x{width}"
-        print(
-            f"{name:<23}{sizes:<23}{interpolation:<9}{their_time:>7.2f} ms{our_time:>9.2f} ms"
-            f"{their_time / our_time:>6.1f}x  {differs.sum()} of {differs.size:,}"
-        )
-    print(f"\nThe results are in {folder}/")
-    return 1 if all_differing else 0
+    cv2.setNumThreads(1)
+    print(f"From a JPEG file to a normalised {CROP}x{CROP} crop, on one thread and the {rf.info()['isa']} kernels.")
+    print("A percentage is the share of values that differ from Pillow's.\n")
+    print(f"{'photo':<22}{'Pillow':>9}{'simplejpeg + OpenCV':>28}{'resizefast':>28}")
+    is_exact = True
+    for path in jpeg_files(folder):
+        pillows_time, *times = median_milliseconds(*(partial(way, path) for way in (by_pillow, by_opencv, ours)))
+        shares = [np.mean(way(path) != by_pillow(path)) for way in (by_opencv, ours)]
+        cells = (f"{ms:.2f} ms {pillows_time / ms:4.1f}x {share:4.0%}" for ms, share in zip(times, shares, strict=True))
+        print(f"{path.name:<22}{pillows_time:6.2f} ms" + "".join(cell.rjust(28) for cell in cells))
+        is_exact &= not shares[-1]
+        seen = rf.preprocess(path, SHORTER_SIDE, center_crop=CROP, dtype="uint8", out_layout="HWC")
+        Image.fromarray(seen).save(folder / f"{path.stem}-{CROP}.png")
+    print(f"\nresizefast's values are {'all' if is_exact else 'NOT'} Pillow's. The crops are in {folder}/")
+    print("To compare with torchvision's decode_jpeg and DALI too: make bench ARGS='--cases files'")
+    return 0 if is_exact else 1
 
 
 if __name__ == "__main__":

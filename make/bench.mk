@@ -2,7 +2,7 @@ PILLOW_SIMD ?= build/pillow-simd
 
 .PHONY: bench
 
-bench: $(VENV)/.has-bench build $(if $(filter x86_64,$(shell uname -m)),$(PILLOW_SIMD))
+bench: $(VENV)/.has-bench $(VENV)/.has-dali build $(if $(filter x86_64,$(shell uname -m)),$(PILLOW_SIMD))
 	-@tests/c/provide.sh 'command -v vipsthumbnail' libvips-tools
 	PILLOW_SIMD=$(PILLOW_SIMD) $(PY) -m bench $(ARGS)
 

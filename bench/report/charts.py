@@ -7,8 +7,9 @@ import matplotlib
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from bench.recipes import STOCK
 from bench.report.document import Figure, times
-from bench.report.figures import FASTEST, headline_cases, scaling_cases, standings
+from bench.report.figures import FASTEST, file_cases, headline_cases, scaling_cases, standings
 from bench.results import Results
 
 OURS, WIN, LOSS, UNLIKE, INK = "#0b5cad", "#5b9bd5", "#d1483f", "#c2c8d0", "#1c2430"
@@ -67,6 +68,29 @@ def speed(results: Results) -> Figure:
     axes.set_title(f"{title} ({len(cases)}), {machine}", size=8.5, loc="right")
     canvas.suptitle("How many times faster resizefast is than", weight="bold", size=12, x=0.01, ha="left")
     return _svg(canvas, "speed.svg", "Each library's time over resizefast's")
+
+
+@matplotlib.rc_context(STYLE)
+def files(results: Results) -> Figure:
+    cases = [case for case in file_cases(results) if STOCK in case.timings]
+    canvas = Canvas(figsize=(9.5, 1.4 + 0.24 * len(cases)), layout="constrained")
+    axes = canvas.subplots()
+    gains = [case.ratio(STOCK, case.first_of_ours) or 0 for case in cases]
+    bars = axes.barh([case.title for case in cases], gains, 0.7, color=WIN, label="resizefast: the same bytes")
+    axes.bar_label(bars, [times(gain) for gain in gains], padding=4, weight="bold")
+    peers = dict.fromkeys(name for case in cases for name, timing in case.timings.items() if not timing.ours)
+    for peer, marker in zip((peer for peer in peers if peer != STOCK), "oDs^v", strict=False):
+        points = [(case.ratio(STOCK, peer), y) for y, case in enumerate(cases) if peer in case.timings]
+        axes.plot(*zip(*points, strict=True), marker, color=INK, markerfacecolor="white", markersize=5, label=peer)
+    axes.axvline(1, color=INK, linewidth=1)
+    axes.set_ylim(len(cases) - 0.4, -0.6)
+    axes.margins(x=0.08)
+    machine = f"{results.machine.get('CPU', '')}, {results.machine.get('ISA', '')}"
+    axes.set_title(f"One thread of {machine}. The marked libraries' pipelines give other pixels", size=8.5, loc="right")
+    canvas.legend(loc="outside lower right", ncols=4, frameon=False)
+    title = "From the JPEG file to the tensor: times as fast as the stock code"
+    canvas.suptitle(title, weight="bold", size=12, x=0.01, ha="left")
+    return _svg(canvas, "files.svg", title)
 
 
 @matplotlib.rc_context(STYLE)

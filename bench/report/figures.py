@@ -38,8 +38,13 @@ def standings(cases: Sequence[CaseResult]) -> list[Standing]:
 
 
 def headline_cases(results: Results) -> tuple[str, list[CaseResult]]:
-    """The title and cases of the first suite that has a peer."""
-    return next(((suite.title, suite.cases) for suite in results.suites if standings(suite.cases)), ("", []))
+    """The title and cases of the first suite of plain resizes that has a peer."""
+    resizes = (suite for suite in results.suites if any(case.job for case in suite.cases))
+    return next(((suite.title, suite.cases) for suite in resizes if standings(suite.cases)), ("", []))
+
+
+def file_cases(results: Results) -> list[CaseResult]:
+    return [case for suite in results.suites if suite.name == "files" for case in suite.cases if case.lead]
 
 
 def weakest(results: Results, least_side: int = 0) -> list[tuple[float, CaseResult]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bench import BenchError
 from bench.report.document import Figure, Section, html, markdown
-from bench.report.sections import report
+from bench.report.sections import digest, report
 from bench.results import Results, write_whole
 
 TITLE = "resizefast against other libraries"
@@ -36,7 +36,7 @@ def write_docs(results: Results, page: Path) -> None:
     _, end, after = rest.partition(END)
     if not end:
         raise BenchError(f"{page} has no block from {BEGIN} to {END}")
-    sections = report(results, every_contender=False)
+    sections = digest(results)
     _write_figures(sections, page.parent)
     write_whole(page, f"{before}{begin}\n\n{markdown(sections, level=3)}\n{end}{after}")
 

@@ -6,7 +6,15 @@ from statistics import geometric_mean
 
 from bench.report import charts
 from bench.report.document import Cell, Figure, Section, Table, duration, speed_up, times
-from bench.report.figures import closest_calls, headline_cases, over_limit, scaling_cases, standings, weakest
+from bench.report.figures import (
+    closest_calls,
+    file_cases,
+    headline_cases,
+    over_limit,
+    scaling_cases,
+    standings,
+    weakest,
+)
 from bench.results import CaseResult, Difference, Results, SuiteResult
 
 
@@ -16,6 +24,30 @@ def report(results: Results, every_contender: bool) -> list[Section]:
     rest = [_scaling(results), _limit(results), _accuracy(results), _aliasing(results), _nearest(results)]
     sections = [_overview(results, every_contender), *suites, *rest, _setup(results)]
     return [section for section in sections if section.parts]
+
+
+def digest(results: Results) -> list[Section]:
+    """What the documentation keeps: the overview, the gains from files, and the losses."""
+    overview = _overview(results, every_contender=False)
+    for suite in results.suites:
+        if suite.name == "core" and (limits := list(filter(None, map(over_limit, suite.cases)))):
+            overview.parts.append(f"The core cases take {times(geometric_mean(limits))} the machine's limit.")
+    kept = [_ratios(suite) for suite in results.suites if suite.name in ("files", "loaders")]
+    return [overview, *kept, _setup(results)]
+
+
+def _ratios(suite: SuiteResult) -> Section:
+    cases = [case for case in suite.cases if case.timings]
+    peers = list(dict.fromkeys(name for case in cases for name, timing in case.timings.items() if not timing.ours))
+    rows: list[list[Cell | str]] = [
+        [
+            case.title,
+            duration(case.timings[case.first_of_ours].us),
+            *(speed_up(case.ratio(peer, case.first_of_ours)) for peer in peers),
+        ]
+        for case in cases
+    ]
+    return Section(suite.title, [suite.note, Table(["Case", "Ours", *peers], rows)])
 
 
 def _overview(results: Results, every_contender: bool) -> Section:
@@ -28,6 +60,8 @@ def _overview(results: Results, every_contender: bool) -> Section:
             f"of {len(leads)} cases. {checked.count(0)} of {len(checked)} results compared were equal, byte for byte, "
             "to those of the library that they replace. A ratio is the peer's time over ours: under 1 is a loss."
         )
+    if file_cases(results):
+        section.parts.append(charts.files(results))
     if headline_cases(results)[1]:
         section.parts.append(charts.speed(results))
     rows: list[list[Cell | str]] = []

@@ -12,6 +12,7 @@ FUNCTIONALS: dict[str, tuple[str, tuple[Any, ...]]] = {
     **{name: (f"adjust_{name}", (1.23,)) for name in ("brightness", "contrast", "saturation", "sharpness")},
     "hue": ("adjust_hue", (0.07,)),
     "grey": ("rgb_to_grayscale", ()),
+    "grey-thrice": ("rgb_to_grayscale", (3,)),
     "solarize": ("solarize", (100,)),
     **{name: (name, ()) for name in ("autocontrast", "equalize")},
     **{f"blur-{size}": ("gaussian_blur", ([size, size], [1.5, 1.5])) for size in (9, 23)},

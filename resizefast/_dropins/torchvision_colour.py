@@ -14,6 +14,8 @@ _ONE_TORCH_KERNEL = ("invert", "posterize")  # alone, these are quicker in torch
 
 def _at_once(name: str, v2: bool) -> Callable[..., Any]:
     def functional(given: Any = None, /, *args: Any, **kwargs: Any) -> Any:
+        if name == "rgb_to_grayscale" and not isinstance(given, Tensor) and 3 not in (*args, *kwargs.values()):
+            raise Declined("alone, Pillow's one pass is quicker")
         image = LazyImage(given)
         if image.kind == ARRAY or (image.kind == TENSOR and name in _ONE_TORCH_KERNEL):
             raise Declined("it gets an array, or torch is quicker")

@@ -1,7 +1,8 @@
 """Runs the Python blocks of the README and of every page of the docs.
 
-A page's blocks run in order, in one namespace that starts with `samples()`, in a folder that holds photo.jpg. A block
-of signatures is compared with the functions instead, and a session (>>>) runs without a look at its output.
+A page's blocks run in order, in one namespace that starts with `samples()`, in a folder that holds photo.jpg and
+photos/. A block of signatures is compared with the functions instead, and a session (>>>) runs without a look at its
+output.
 """
 
 import doctest
@@ -9,12 +10,15 @@ import functools
 import inspect
 import re
 import sys
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
+from torchvision import transforms
+from torchvision.datasets import ImageFolder
 
 import resizefast as rf
 from tests.support.images import pil_noise
@@ -29,6 +33,8 @@ def samples():
     """Return the names that an example may use without defining them."""
     photo = pil_noise("RGB", 30, 40).resize((500, 375))
     photo.save("photo.jpg")
+    Path("photos/class").mkdir(parents=True)
+    photo.save("photos/class/photo.jpg")
     array = np.array(photo)
     return {
         "rf": rf,
@@ -38,7 +44,7 @@ def samples():
         "image": photo,
         "photo": photo,
         "images": [photo, photo],
-        "dataset": [photo, photo],
+        "dataset": ImageFolder("photos", transforms.ToTensor()),
         "array": array,
         "tensor": torch.from_numpy(array).permute(2, 0, 1),
         "labels": array[..., 0].astype(int),
