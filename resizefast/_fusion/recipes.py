@@ -88,8 +88,10 @@ def lazily(edit: Callable[..., Any], theirs: Callable[..., Any], takes_arrays: b
 
 def rebound(function: Any, **names: Any) -> Any:
     """Return a library's own function, with other values for some of its global names."""
-    scope = {name: function.__globals__[name] for name in function.__code__.co_names if name in function.__globals__}
-    return FunctionType(function.__code__, scope | names, function.__name__, function.__defaults__)
+    scope = function.__globals__ | names
+    twin = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, function.__closure__)
+    twin.__kwdefaults__ = function.__kwdefaults__
+    return twin
 
 
 def fill_for(fills: dict[Any, Any], image: LazyImage) -> dict[Any, Any]:

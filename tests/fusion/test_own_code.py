@@ -4,6 +4,7 @@ import copy
 import pickle
 import random
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from torchvision import datasets
 from torchvision import transforms as T
 
 import resizefast as rf
+from resizefast._fusion import recipes
 from tests.dropins.support import outcome
 from tests.support.images import noise
 
@@ -231,3 +233,14 @@ def test_loader_workers_give_the_same_batches(compare, folder, context):
 
     images = datasets.ImageFolder(folder, between(T.RandAugment()))
     compare(lambda: batches(images, "fork"), fused=lambda: batches(rf.accelerate(images, strict=True), context))
+
+
+OFFSET = 0
+
+
+def test_a_librarys_function_keeps_all_it_needs_when_rebound():
+    def parsed(*, text="2020"):
+        # strptime imports from C, which reads the caller's __builtins__, as torch's comparisons do at their first use.
+        return [time.strptime(each, "%Y").tm_year + OFFSET for each in [text]], __name__
+
+    assert recipes.rebound(parsed, OFFSET=1)() == ([2021], __name__)
