@@ -6,13 +6,23 @@ C_SOURCES := $(sort $(shell find src -name "*.c"))
 C_HEADERS := $(shell find src -name "*.h")
 OLD_PILLOWS := $(addprefix build/pillow/,10.4.0 11.3.0 12.1.1 12.3.0)
 
-.PHONY: demo test build lint test-python clean
+.PHONY: demo test test-c-half test-python-half build lint test-python clean
 .DEFAULT_GOAL := demo
 
 demo: $(VENV)/.has-demo build
 	PYTHONPATH=. $(PY) examples/demo.py
 
-test: lint test-c test-python
+# The two halves run side by side, so that no core idles while pip or a checker works alone.
+test:
+	@$(MAKE) -j2 --no-print-directory test-c-half test-python-half
+	@$(MAKE) --no-print-directory test-fuzz
+
+# One run after another, as each may call apt.
+test-c-half:
+	@$(MAKE) -j1 --no-print-directory test-c
+
+test-python-half:
+	@$(MAKE) -j1 --no-print-directory lint test-python ARGS="-n auto --maxprocesses 4 --dist loadfile $(ARGS)"
 
 test-python: $(VENV)/.has-test build $(OLD_PILLOWS)
 	$(PY) -m pytest $(ARGS)

@@ -4,4 +4,4 @@ FUSION_EXAMPLES ?= 5000
 .PHONY: test-fusion-long
 
 test-fusion-long: $(VENV)/.has-test build
-	FUSION_EXAMPLES=$(FUSION_EXAMPLES) $(PY) -m pytest tests/fusion/test_torchvision.py $(ARGS)
+	FUSION_EXAMPLES=$(FUSION_EXAMPLES) $(PY) -m pytest tests/fusion/test_torchvision.py tests/fusion/test_colour.py $(ARGS)

@@ -11,7 +11,6 @@ FUZZ_FLAGS := $(CHECK_FLAGS) $(SANITIZED) -include tests/fuzz/red_zones.h
 FUZZ_OPTIONS := -max_len=100000 -timeout=20 -artifact_prefix=build/fuzz/ -print_final_stats=1
 
 .PHONY: test-fuzz fuzz fuzz-pillow fuzz-coverage
-test: test-fuzz
 
 test-fuzz:
 	@mkdir -p build/fuzz

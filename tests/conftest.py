@@ -62,6 +62,16 @@ def fresh_probes():
     probe.forget()
 
 
+def pytest_sessionfinish(session):
+    if hasattr(session.config, "workeroutput"):
+        session.config.workeroutput["sets"] = sorted(_sets_that_ran)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    _sets_that_ran.update(getattr(node, "workeroutput", {}).get("sets", ()))
+
+
 def pytest_terminal_summary(terminalreporter):
     ran = [name for name in ALL_ISAS if name in _sets_that_ran]
     idle = [name for name in ALL_ISAS if name not in _sets_that_ran]
