@@ -42,7 +42,7 @@ static void draw_matrix(warp_case *w) {
     static const double wild[] = {
         0,    -0.0,  1e-320, 32767.9, -32768,   65536,     2147483647.5, -2147483648.5, 4294967296.0,
         1e19, -1e39, 1e308,  -1e308,  INFINITY, -INFINITY, NAN};
-    static const double units[] = {1, 2, 4, 10, 10, 3};
+    static const double units[] = {1, 2, 4, 10, 10, 3, 32, 64};
     double *m = w->request.matrix;
     draw_turn(w);
     if (check_one_in(3)) { /* round numbers, which put values and coordinates on whole numbers or next to them */
@@ -83,6 +83,7 @@ static void draw_case(warp_case *w) {
     w->width = draw_length(150);
     w->new_height = draw_length(40);
     w->new_width = draw_length(150);
+    if (check_one_in(30)) w->height = draw_length(150), w->new_height = draw_length(150); /* several tiles down */
     draw_matrix(w);
     check_fill(w->fill, sizeof w->fill);
     for (int c = 0; c < w->channels; c++) w->backdrop[c] = (float)(check_between(0, 1020) / 4.0);

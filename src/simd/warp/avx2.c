@@ -5,7 +5,7 @@
 
 #define TARGET __attribute__((target("avx2,fma")))
 #define LANES 8
-#include "lanes.h"
+#include "x86.h"
 
 INLINE doubles d_fma(doubles a, doubles b, doubles c) {
     return _mm256_fmadd_pd(a, b, c);
@@ -52,22 +52,27 @@ INLINE ints i_from_floats(floats value) {
     return (ints)_mm256_cvttps_epi32(value);
 }
 
-INLINE unsigned bits_below(words value, uint32_t limit) {
-    return (unsigned)_mm256_movemask_ps((__m256)(value < limit));
+INLINE unsigned bits_of(ints truths) {
+    return (unsigned)_mm256_movemask_ps((__m256)truths);
 }
 
 INLINE unsigned bits_within(doubles value, double limit) {
     return (unsigned)_mm256_movemask_pd((__m256d)((value >= 0) & (value < limit)));
 }
 
-INLINE bool any_lane_with(words a, uint32_t none, words b, uint32_t some) {
-    return !_mm256_testz_si256((__m256i)((a & none) == 0), (__m256i)(b & some));
+INLINE bool any_bit(words value) {
+    return !_mm256_testz_si256((__m256i)value, (__m256i)value);
+}
+
+INLINE words mark_lanes_with(words value, uint32_t bits, uint32_t mark) {
+    return (words)_mm256_sign_epi32((__m256i)EACH(words, mark), (__m256i)(value & bits));
 }
 
 /* Shuffles stay inside each half of a vector, so the halves of the pixels part here. */
-INLINE words load_to_split(const uint8_t *from, int index, int count) {
-    return (words)_mm256_set_m128i(_mm_loadu_si128((const void *)(from + 16 * (index + count))),
-                                   _mm_loadu_si128((const void *)(from + 16 * index)));
+INLINE words load_slots(const uint8_t *origin, const ptrdiff_t *offsets, int index, int count) {
+    if (count == 1) return (words)eight_words(origin, offsets);
+    if (count == 2) return (words)four_pairs(origin, offsets + 2 * index, offsets + 2 * index + HALF);
+    return (words)two_quads(origin + offsets[index], origin + offsets[index + HALF]);
 }
 
 INLINE words evens(words a, words b) {
@@ -90,6 +95,13 @@ INLINE void store_narrow(uint8_t *to, words value, int size) {
     if (size > 1) _mm_storeu_si128((void *)to, _mm256_castsi256_si128(packed));
     if (size == 1) _mm_storel_epi64((void *)to, _mm256_castsi256_si128(packed));
     if (size == 3) _mm_storel_epi64((void *)(to + 16), _mm256_extracti128_si256(packed, 1));
+}
+
+INLINE words low_bytes(const words *four) {
+    const __m256i low = _mm256_packus_epi32((__m256i)(four[0] & 255), (__m256i)(four[1] & 255));
+    const __m256i high = _mm256_packus_epi32((__m256i)(four[2] & 255), (__m256i)(four[3] & 255));
+    return (words)_mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high),
+                                              _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
 #define ISA RF_AVX2

@@ -9,7 +9,7 @@
 #endif
 
 #define LANES 16
-#include "lanes.h"
+#include "x86.h"
 
 INLINE doubles d_fma(doubles a, doubles b, doubles c) {
     return _mm512_fmadd_pd(a, b, c);
@@ -60,8 +60,8 @@ INLINE ints i_from_floats(floats value) {
     return (ints)_mm512_cvttps_epi32(value);
 }
 
-INLINE unsigned bits_below(words value, uint32_t limit) {
-    return _mm512_cmplt_epu32_mask((__m512i)value, _mm512_set1_epi32((int32_t)limit));
+INLINE unsigned bits_of(ints truths) {
+    return _mm512_movepi32_mask((__m512i)truths);
 }
 
 INLINE unsigned bits_within(doubles value, double limit) {
@@ -69,13 +69,20 @@ INLINE unsigned bits_within(doubles value, double limit) {
            _mm512_cmp_pd_mask(value, _mm512_set1_pd(limit), _CMP_LT_OQ);
 }
 
-INLINE bool any_lane_with(words a, uint32_t none, words b, uint32_t some) {
-    const __mmask16 has_some = _mm512_test_epi32_mask((__m512i)b, _mm512_set1_epi32((int32_t)some));
-    return _mm512_mask_testn_epi32_mask(has_some, (__m512i)a, _mm512_set1_epi32((int32_t)none));
+INLINE bool any_bit(words value) {
+    return _mm512_test_epi32_mask((__m512i)value, (__m512i)value);
 }
 
-INLINE words load_to_split(const uint8_t *from, int index, int count) {
-    return AT(words, from + index * sizeof(words));
+INLINE words mark_lanes_with(words value, uint32_t bits, uint32_t mark) {
+    return (words)_mm512_maskz_mov_epi32(_mm512_test_epi32_mask((__m512i)value, _mm512_set1_epi32((int32_t)bits)),
+                                         _mm512_set1_epi32((int32_t)mark));
+}
+
+INLINE words load_slots(const uint8_t *origin, const ptrdiff_t *offsets, int index, int count) {
+    const ptrdiff_t *at = offsets + index * LANES / count;
+    if (count == 1) return (words)joined(eight_words(origin, at), eight_words(origin, at + HALF));
+    if (count == 2) return (words)joined(four_pairs(origin, at, at + 2), four_pairs(origin, at + 4, at + 6));
+    return (words)joined(two_quads(origin + at[0], origin + at[1]), two_quads(origin + at[2], origin + at[3]));
 }
 
 INLINE words evens(words a, words b) {
@@ -99,6 +106,13 @@ INLINE void store_narrow(uint8_t *to, words value, int size) {
         _mm256_storeu_si256((void *)to, _mm512_castsi512_si256(packed));
         _mm_storeu_si128((void *)(to + 32), _mm512_extracti32x4_epi32(packed, 2));
     }
+}
+
+INLINE words low_bytes(const words *four) {
+    const __m512i low = _mm512_packus_epi32((__m512i)(four[0] & 255), (__m512i)(four[1] & 255));
+    const __m512i high = _mm512_packus_epi32((__m512i)(four[2] & 255), (__m512i)(four[3] & 255));
+    return (words)_mm512_permutexvar_epi32(_mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15),
+                                           _mm512_packus_epi16(low, high));
 }
 
 #define ISA RF_AVX512

@@ -7,9 +7,9 @@
 
 typedef struct {
     rf_isa isa;
-    /* Writes run->count pixels of the target, from (run->row, run->left) on. For RF_LOCATE_GIVEN, run->x and run->y
-     * say which source pixels they are, and stay as they are. */
-    void (*warp)(const rf_warp_job *job, rf_warp_run *run);
+    /* Writes the block's rectangle of the target. For RF_LOCATE_GIVEN, block->x and block->y say which source pixels
+     * those are, and stay as they are. */
+    void (*warp)(const rf_warp_job *job, rf_warp_block *block);
 } rf_warp_kernels;
 
 extern const rf_warp_kernels rf_warp_scalar, rf_warp_avx2, rf_warp_avx512, rf_warp_neon;

@@ -35,19 +35,26 @@ INLINE ints i_from_doubles(doubles low, doubles high);
 INLINE ints i_from_floats(floats value);
 
 /* These give a bit for each lane. */
-INLINE unsigned bits_below(words value, uint32_t limit);
+INLINE unsigned bits_of(ints truths);
 INLINE unsigned bits_within(doubles value, double limit); /* 0 <= value < limit */
-/* Whether a lane has none of the bits `none` in `a`, and some of the bits `some` in `b`. */
-INLINE bool any_lane_with(words a, uint32_t none, words b, uint32_t some);
+INLINE bool any_bit(words value);
+/* `mark` in the lanes that have some of `bits`, which are under 2^31, and zero in the others. */
+INLINE words mark_lanes_with(words value, uint32_t bits, uint32_t mark);
 
-/* Of `count` (2 or 4) vectors in memory, loads number `index` in such an order that evens() and odds(), applied once
- * or twice, give every count-th word in its order in memory. */
-INLINE words load_to_split(const uint8_t *from, int index, int count);
+/* Each lane has a slot of `count` (1, 2 or 4) words at its offset from `origin`. Loads vector number `index` of those,
+ * in such an order that evens() and odds(), applied once or twice, give one word of every slot.
+ *
+ * These are plain loads: a gather instruction is several times slower on many CPUs (AMD's before Zen 3, and Intel's
+ * with the Downfall microcode), and NEON has none. */
+INLINE words load_slots(const uint8_t *origin, const ptrdiff_t *offsets, int index, int count);
 INLINE words evens(words a, words b);
 INLINE words odds(words a, words b);
 
 /* Stores the low `size` (1 to 3) bytes of each lane, with no gaps, and nothing past them. */
 INLINE void store_narrow(uint8_t *to, words value, int size);
+
+/* The low bytes of the lanes of four vectors, in order. */
+INLINE words low_bytes(const words *four);
 
 INLINE floats f_from_ints(ints value) {
     return __builtin_convertvector(value, floats);
@@ -56,6 +63,15 @@ INLINE floats f_from_ints(ints value) {
 INLINE ints lane_numbers(void) {
     static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return AT(ints, numbers);
+}
+
+INLINE unsigned bits_below(words x, uint32_t width, words y, uint32_t height) {
+    return bits_of((x < width) & (y < height));
+}
+
+/* All ones in the lanes that have a bit. */
+INLINE words lanes_of(unsigned bits) {
+    return (words)((EACH(words, bits) & EACH(words, 1u) << (words)lane_numbers()) != 0);
 }
 
 #endif

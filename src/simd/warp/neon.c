@@ -53,20 +53,28 @@ INLINE ints i_from_floats(floats value) {
     return vcvtq_s32_f32(vmaxnmq_f32(value, vdupq_n_f32((float)INT32_MIN)));
 }
 
-INLINE unsigned bits_below(words value, uint32_t limit) {
-    return vaddvq_u32((words)(value < limit) & (words){1, 2, 4, 8});
+INLINE unsigned bits_of(ints truths) {
+    return vaddvq_u32((words)truths & (words){1, 2, 4, 8});
 }
 
 INLINE unsigned bits_within(doubles value, double limit) {
     return (unsigned)vaddvq_u64((uint64x2_t)((value >= 0) & (value < limit)) & (uint64x2_t){1, 2});
 }
 
-INLINE bool any_lane_with(words a, uint32_t none, words b, uint32_t some) {
-    return vmaxvq_u32(vbicq_u32(b & some, vtstq_u32(a, vdupq_n_u32(none))));
+INLINE bool any_bit(words value) {
+    return vgetq_lane_u64((uint64x2_t)vpmaxq_u32(value, value), 0);
 }
 
-INLINE words load_to_split(const uint8_t *from, int index, int count) {
-    return AT(words, from + index * sizeof(words));
+INLINE words mark_lanes_with(words value, uint32_t bits, uint32_t mark) {
+    return vtstq_u32(value, vdupq_n_u32(bits)) & mark;
+}
+
+INLINE words load_slots(const uint8_t *origin, const ptrdiff_t *offsets, int index, int count) {
+    if (count == 4) return AT(words, origin + offsets[index]);
+    if (count == 2)
+        return (words)vcombine_u8(vld1_u8(origin + offsets[2 * index]), vld1_u8(origin + offsets[2 * index + 1]));
+    return (words){AT(uint32_t, origin + offsets[0]), AT(uint32_t, origin + offsets[1]),
+                   AT(uint32_t, origin + offsets[2]), AT(uint32_t, origin + offsets[3])};
 }
 
 INLINE words evens(words a, words b) {
@@ -85,6 +93,11 @@ INLINE void store_narrow(uint8_t *to, words value, int size) {
     if (size > 1) vst1_u8(to, vget_low_u8(packed));
     if (size == 1) AT(uint32_t, to) = ((words)packed)[0];
     if (size == 3) AT(uint32_t, to + 8) = ((words)packed)[2];
+}
+
+INLINE words low_bytes(const words *four) {
+    return (words)vuzp1q_u8((uint8x16_t)vuzp1q_u16((uint16x8_t)four[0], (uint16x8_t)four[1]),
+                            (uint8x16_t)vuzp1q_u16((uint16x8_t)four[2], (uint16x8_t)four[3]));
 }
 
 #define ISA RF_NEON

@@ -42,15 +42,15 @@ static point grid_point(const rf_warp_job *job, int column, int64_t row) {
     return job->taps == 1 ? (point){rintf(u), rintf(v)} : (point){u, v};
 }
 
-static point locate(const rf_warp_job *job, const rf_warp_run *run, int i) {
-    const int column = run->left + i;
-    const int64_t row = job->top + run->row;
+static point locate(const rf_warp_job *job, const rf_warp_block *block, int y, int x) {
+    const int column = block->left + x;
+    const int64_t row = job->top + block->top + y;
     switch (job->locator) {
         case RF_LOCATE_CENTRES: return centre_of(job, column, row);
         case RF_LOCATE_FIXED:
             return (point){fixed_point(job->fixed, column, row), fixed_point(job->fixed + 3, column, row)};
         case RF_LOCATE_GRID: return grid_point(job, column, row);
-        default: return (point){run->x[i], run->y[i]};
+        default: return (point){block->x[y * RF_BLOCK_WIDTH + x], block->y[y * RF_BLOCK_WIDTH + x]};
     }
 }
 
@@ -107,13 +107,13 @@ static void unweigh(uint8_t *pixel, const rf_view *target) {
     }
 }
 
-static void warp(const rf_warp_job *job, rf_warp_run *run) {
+static void warp_row(const rf_warp_job *job, const rf_warp_block *block, int row) {
     const rf_view *source = &job->source, *target = &job->target;
     const bool fades = job->locator == RF_LOCATE_GRID && job->taps > 1;
     const double low = fades ? -1 : 0;
-    uint8_t *pixel = rf_run_target(job, run);
-    for (int i = 0; i < run->count; i++, pixel += target->pixel_stride) {
-        const point at = locate(job, run, i);
+    uint8_t *pixel = rf_block_row(job, block, row);
+    for (int i = 0; i < block->width; i++, pixel += target->pixel_stride) {
+        const point at = locate(job, block, row, i);
         const bool inside = at.u >= low && at.u < (double)source->width && at.v >= low && at.v < (double)source->height;
         for (int64_t channel = 0; channel < source->channels; channel++) {
             uint8_t *to = pixel + channel * target->channel_stride;
@@ -131,6 +131,10 @@ static void warp(const rf_warp_job *job, rf_warp_run *run) {
         if (job->alpha) unweigh(pixel, target);
         if (target->padded) pixel[3] = 0;
     }
+}
+
+static void warp(const rf_warp_job *job, rf_warp_block *block) {
+    for (int row = 0; row < block->height; row++) warp_row(job, block, row);
 }
 
 const rf_warp_kernels rf_warp_scalar = {RF_SCALAR, warp};
