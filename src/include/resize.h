@@ -101,4 +101,24 @@ enum {
 rf_status rf_resize(const rf_resize_request *request, uintptr_t source, uintptr_t target, rf_isa isa,
                     rf_workspace *workspace);
 
+/* One of a nest of loops. Its steps are in values. */
+typedef struct {
+    int64_t count, source_step, target_step;
+} rf_loop;
+
+enum { RF_MOST_LOOPS = 12, RF_PATCH_OVERREAD = 16 };
+
+/* Bytes become floats in a layout that no view describes, such as a transformer's patches. The loops go outermost
+ * first, and reach no place of the target twice. Their steps are not negative, and the source's reach is below 2^31.
+ * RF_PATCH_OVERREAD bytes after that may be read. */
+typedef struct {
+    rf_loop loops[RF_MOST_LOOPS];
+    int depth;
+    int channel_loop; /* the one that counts the channels of `convert`, or -1 if there is one channel */
+    const rf_convert *convert;
+} rf_patches_request;
+
+rf_status rf_write_patches(const rf_patches_request *request, uintptr_t source, uintptr_t target, rf_isa isa,
+                           rf_workspace *workspace);
+
 #endif

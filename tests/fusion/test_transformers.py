@@ -12,6 +12,7 @@ from PIL import Image
 import resizefast as rf
 from resizefast._fusion import transformers as recogniser
 from resizefast._fusion.accelerated import Accelerated
+from resizefast._fusion.transformers import arrays, twin
 from tests.support.images import noise
 
 
@@ -20,8 +21,7 @@ def both(*models):
 
 
 WHOLE = both("ViT", "Bit", "CLIP", "Siglip")
-STEP_BY_STEP = both("Detr", "Qwen2VL", "Siglip2")
-SMALL = {"Detr": {"size": {"shortest_edge": 60, "longest_edge": 70}}, "Siglip2": {"max_num_patches": 16}}
+SMALL = {"Detr": {"size": {"shortest_edge": 60, "longest_edge": 70}}, "CLIP": {"size": 40, "crop_size": 36}}
 
 
 def make(name):
@@ -37,22 +37,10 @@ def test_each_image_is_one_run(compare, isa, runs, name, kind):
     assert {"across", "convert"} <= runs.take()
 
 
-@pytest.mark.parametrize("name", STEP_BY_STEP)
-def test_processors_with_steps_of_their_own_keep_them(compare, runs, name):
-    images = [Image.fromarray(noise(75, 100, 3)), Image.fromarray(noise(131, 90, 3))]
-    assert compare(make(name), images, return_tensors="pt") == set()
-    assert len(runs) == 6
-
-
 @pytest.mark.parametrize("name", both("Detr"))
 def test_annotations_follow_their_image(compare, photo, name):
     boxes = {"image_id": 1, "annotations": [{"bbox": [3, 4, 50, 40], "category_id": 2, "area": 2000, "iscrowd": 0}]}
     assert compare(make(name), photo, annotations=boxes, return_tensors="pt") == set()
-
-
-def test_videos(compare, runs):
-    compare(transformers.Qwen2VLVideoProcessor(), [noise(4, 60, 90, 3)], return_tensors="pt")
-    assert {"across", "convert"} <= runs.take()
 
 
 OVERRIDES = [
@@ -131,7 +119,10 @@ def test_an_unknown_release_is_tried_first(compare, monkeypatch, photo):
     fused = rf.accelerate(processor)
     assert isinstance(fused, Accelerated)
     compare(processor, photo, fused=fused)
-    monkeypatch.setattr(type(processor).__base__, "center_crop", lambda self, image, size: image[..., :224, :224])
+    monkeypatch.setitem(
+        arrays.FUNCTIONS, "transformers.image_transforms.convert_to_rgb", lambda *_, **__: noise(9, 9, 3)
+    )
+    monkeypatch.setattr(twin, "_classes", {})
     recogniser._trials.clear()
     with pytest.warns(UserWarning, match="returned as it is"), pytest.warns(RuntimeWarning, match="bytes differ"):
         assert rf.accelerate(processor) is processor
