@@ -94,7 +94,7 @@ enum {
     RF_RAN_INTERPOLATE = 0x10000, /* AVX2's two passes in int16 */
     /* Those of the other families: deep samples, linear light and OpenCV's. */
     RF_RAN_STRIPS = 0x200000, /* a horizontal pass on transposed rows */
-    RF_RAN_PAIRS = 0x400000,  /* a horizontal pass with two taps */
+    RF_RAN_PAIRS = 0x400000,  /* a horizontal pass with two taps, or halving */
     RF_RAN_ROWS = 0x800000    /* a vertical pass */
 };
 

@@ -24,6 +24,7 @@ typedef enum {
     RF_FAMILY_LANCZOS4,
     RF_FAMILY_LINEAR,
     RF_FAMILY_LINEAR_EXACT,
+    RF_FAMILY_HALVES,
     RF_FAMILIES
 } rf_family;
 

@@ -53,22 +53,31 @@ static bool gives_table(const rf_kernels *kernels, const rf_convert *convert, in
     return !memcmp(got, expected, sizeof got);
 }
 
+/* A peer either `divides` by the deviation, or multiplies by its rounded inverse. Returns whether any set agrees. */
+static bool try_formula(rf_convert *convert, int channels, const double *formula, bool divides) {
+    for (int c = 0; c < channels; c++, formula += 3) {
+        const double gain = formula[0], inverse = divides ? 1.0 / (float)formula[2] : (float)(1 / formula[2]);
+        const double scale = convert->table ? inverse : formula[2]; /* deep samples do divide */
+        convert->channel[c] = (coefficients){(float)gain, (float)(gain - (float)gain), (float)formula[1], (float)scale,
+                                             (float)(scale - (float)scale)};
+    }
+    bool any = false;
+    for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
+        bool *agrees = convert->use_formula + isa;
+        *agrees = convert->table && isa != RF_SCALAR && rf_isa_usable(isa);
+        for (int c = 0; c < channels && *agrees; c++) *agrees = gives_table(rf_kernels_for(isa), convert, c);
+        any |= *agrees;
+    }
+    return any;
+}
+
 rf_convert *rf_convert_new(rf_float_type type, int channels, const uint32_t *table, const double *formula) {
     size_t table_bytes = table ? (size_t)channels * VALUES * sizeof *table : 0;
     rf_convert *convert = malloc(sizeof *convert + (size_t)channels * sizeof(coefficients) + table_bytes);
     if (!convert) return NULL;
     convert->type = type;
     convert->table = table ? memcpy(convert->channel + channels, table, table_bytes) : NULL;
-    for (int c = 0; c < channels; c++, formula += 3) {
-        double gain = formula[0], scale = table ? 1.0 / (float)formula[2] : formula[2]; /* deep samples divide */
-        convert->channel[c] = (coefficients){(float)gain, (float)(gain - (float)gain), (float)formula[1], (float)scale,
-                                             (float)(scale - (float)scale)};
-    }
-    for (rf_isa isa = 0; isa < RF_ISA_COUNT; isa++) {
-        bool *agrees = convert->use_formula + isa;
-        *agrees = table && isa != RF_SCALAR && rf_isa_usable(isa);
-        for (int c = 0; c < channels && *agrees; c++) *agrees = gives_table(rf_kernels_for(isa), convert, c);
-    }
+    if (!try_formula(convert, channels, formula, true)) try_formula(convert, channels, formula, false);
     return convert;
 }
 

@@ -108,9 +108,10 @@ static void list_areas(rf_axis *axis, int source, int size, double scale) {
     }
 }
 
-static void list_cells(rf_axis *axis, int source, int size, int32_t weight) {
+static void list_cells(rf_axis *axis, int source, int size) {
+    axis->cell = axis->stride;
     for (int i = 0; i < size; i++) rf_set_window(axis, i, i * axis->cell, RF_MIN(axis->cell, source - i * axis->cell));
-    for (size_t at = 0; at < (size_t)size * axis->stride; at++) ((int32_t *)axis->weights)[at] = weight;
+    for (size_t at = 0; at < (size_t)size * axis->stride; at++) ((int32_t *)axis->weights)[at] = 1;
 }
 
 rf_axis *rf_opencv_axis(rf_rule rule, int source, int size, double factor) {
@@ -119,12 +120,8 @@ rf_axis *rf_opencv_axis(rf_rule rule, int source, int size, double factor) {
     if (rule == RF_CV_AREA) {
         if ((axis = rf_family_axis_new(RF_FAMILY_AREA, size, (int)scale + 2))) list_areas(axis, source, size, scale);
     } else if (rule == RF_CV_CELLS || rule == RF_CV_HALVES) {
-        /* Halfway between its taps, the linear arithmetic is exact, and rounds ties up. */
-        const bool halves = rule == RF_CV_HALVES;
-        if ((axis = rf_family_axis_new(halves ? RF_FAMILY_LINEAR : RF_FAMILY_CELLS, size, (int)lrint(scale)))) {
-            axis->cell = axis->stride;
-            list_cells(axis, source, size, halves ? in_11_bits(0.5f) : 1);
-        }
+        axis = rf_family_axis_new(rule == RF_CV_HALVES ? RF_FAMILY_HALVES : RF_FAMILY_CELLS, size, (int)lrint(scale));
+        if (axis) list_cells(axis, source, size);
     } else if (rule == RF_CV_LANCZOS4) {
         if ((axis = rf_family_axis_new(RF_FAMILY_LANCZOS4, size, LANCZOS_TAPS)))
             list_lanczos(axis, source, size, factor);

@@ -84,36 +84,43 @@ void rf_inlet_fill(const rf_inlet *inlet, const uint8_t *row, uint8_t *slot) {
     }
 }
 
+static void begin_batch(rf_outlet *outlet) {
+    outlet->first = outlet->made;
+    outlet->batch_end = (int)RF_MIN(outlet->first + outlet->writer.batch, outlet->for_writer.target.height);
+    outlet->rows = rf_writer_rows(&outlet->writer, outlet->first);
+}
+
 void rf_outlet_init(rf_outlet *outlet, const rf_inlet *inlet) {
     rf_tile *tile = inlet->reader.tile, *for_writer = &outlet->for_writer;
     const bool lights = inlet->family == RF_FAMILY_LIGHT;
     outlet->inlet = inlet;
-    outlet->first = outlet->made = 0;
+    outlet->made = 0;
+    outlet->finishes = lights || tile->source.swapped;
     outlet->light = lights ? rf_take(&tile->arena, (size_t)tile->target.width * inlet->step * sizeof(float)) : NULL;
     *for_writer = *tile;
     for_writer->alpha &= !lights;
     rf_writer_init(&outlet->writer, for_writer, inlet->reader.layout);
     tile->arena = for_writer->arena;
     tile->ran = for_writer->ran;
-    outlet->rows = rf_writer_rows(&outlet->writer, 0);
+    begin_batch(outlet);
 }
 
-void rf_outlet_take(rf_outlet *outlet, const uint8_t *row, ptrdiff_t plane_pitch) {
+void rf_outlet_finish(const rf_outlet *outlet, const uint8_t *row, ptrdiff_t plane_pitch) {
     const rf_tile *tile = outlet->inlet->reader.tile;
     const size_t bytes = (size_t)(tile->target.width * outlet->inlet->step * tile->source.item);
     if (outlet->light) {
         const float *light = (const float *)(row ? row : outlet->light);
         rf_from_light(tile, rf_row(&outlet->rows, outlet->made), light, (int)tile->target.width);
     } else {
-        for (int p = 0; (row || tile->source.swapped) && p < outlet->inlet->planes; p++) {
+        for (int p = 0; p < outlet->inlet->planes; p++) {
             uint8_t *place = rf_outlet_place(outlet, p);
             if (row) memcpy(place, row + p * plane_pitch, bytes);
             if (tile->source.swapped) swap_bytes(place, place, bytes, tile->source.item);
         }
     }
-    const int count = ++outlet->made - outlet->first;
-    if (count < outlet->writer.batch && outlet->made < tile->target.height) return;
-    rf_write(&outlet->writer, &outlet->rows, outlet->first, count);
-    outlet->first = outlet->made;
-    outlet->rows = rf_writer_rows(&outlet->writer, outlet->first);
+}
+
+void rf_outlet_flush(rf_outlet *outlet) {
+    rf_write(&outlet->writer, &outlet->rows, outlet->first, outlet->made - outlet->first);
+    begin_batch(outlet);
 }

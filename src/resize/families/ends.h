@@ -31,7 +31,8 @@ typedef struct {
     rf_tile for_writer;
     rf_writer writer;
     rf_view rows; /* of the batch that begins at `first` */
-    int first, made;
+    int first, made, batch_end;
+    bool finishes;  /* a row needs work even in its best place */
     uint8_t *light; /* a row before it becomes bytes */
 } rf_outlet;
 
@@ -42,7 +43,13 @@ static inline uint8_t *rf_outlet_place(const rf_outlet *outlet, int plane) {
     return outlet->light ? outlet->light : rf_row(&outlet->rows, outlet->made) + plane * outlet->rows.channel_stride;
 }
 
+void rf_outlet_finish(const rf_outlet *outlet, const uint8_t *row, ptrdiff_t plane_pitch);
+void rf_outlet_flush(rf_outlet *outlet);
+
 /* Takes the next row from `row`, or from its best place if that is NULL. */
-void rf_outlet_take(rf_outlet *outlet, const uint8_t *row, ptrdiff_t plane_pitch);
+static inline void rf_outlet_take(rf_outlet *outlet, const uint8_t *row, ptrdiff_t plane_pitch) {
+    if (row || outlet->finishes) rf_outlet_finish(outlet, row, plane_pitch);
+    if (++outlet->made == outlet->batch_end) rf_outlet_flush(outlet);
+}
 
 #endif

@@ -3,7 +3,7 @@
  *     inlet -> across -> ring of rows -> down -> outlet
  *     inlet -> down -> strip of rows -> across -> outlet
  *
- * The second also serves where one pass is skipped. */
+ * The second also serves where one pass is skipped. Halving needs only one. */
 #include "tile.h"
 
 #include <math.h>
@@ -96,17 +96,49 @@ static rf_taps taps_of(const passes *run, int y, const uint8_t *const *rows) {
 }
 
 /* A cell that the source's edge cuts short is the mean of what it has, with ties to even. */
-static void mend_cut_cells(const passes *run, uint8_t *to, const rf_taps *taps, ptrdiff_t at) {
+static uint8_t mean_of_cut_cell(uint32_t sum, int64_t pixels) {
+    return (uint8_t)lrintf(RF_CLAMP((float)(int32_t)sum / (float)pixels, 0, 255));
+}
+
+/* The pixels of row `y` up to the first whose cell is cut. */
+static int whole_cells(const rf_tile *tile, int y) {
+    const int width = (int)tile->target.width;
+    if (tile->down->count[y] < tile->down->cell) return 0;
+    return width - (tile->across->count[tile->left + width - 1] < tile->across->cell);
+}
+
+static void mend_cut_cells(const passes *run, int y, uint8_t *to, const rf_taps *taps, ptrdiff_t at) {
     const rf_tile *tile = run->tile;
-    const int width = (int)tile->target.width, step = run->inlet.step;
-    const bool halves = run->family == RF_FAMILY_LINEAR; /* its rows hold means, times 128 */
-    const bool last_is_cut = tile->across->count[tile->left + width - 1] < tile->across->cell;
-    for (int i = (taps->count < tile->down->cell ? 0 : width - last_is_cut) * step; i < width * step; i++) {
+    for (int step = run->inlet.step, i = whole_cells(tile, y) * step; i < tile->target.width * step; i++) {
         uint32_t sum = 0;
-        for (int t = 0; t < taps->count; t++)
-            sum += halves ? ((const uint16_t *)(taps->rows[t] + at))[i] : ((const uint32_t *)(taps->rows[t] + at))[i];
-        const int64_t pixels = (int64_t)taps->count * (halves ? 128 : tile->across->count[tile->left + i / step]);
-        to[i] = (uint8_t)lrintf(RF_CLAMP((float)(int32_t)sum / (float)pixels, 0, 255));
+        for (int t = 0; t < taps->count; t++) sum += ((const uint32_t *)(taps->rows[t] + at))[i];
+        to[i] = mean_of_cut_cell(sum, (int64_t)taps->count * tile->across->count[tile->left + i / step]);
+    }
+}
+
+static void halve(passes *run) {
+    rf_tile *tile = run->tile;
+    const rf_inlet *inlet = &run->inlet;
+    rf_inlet_init(&run->inlet, tile, run->span);
+    uint8_t *slots = rf_take(&tile->arena, 2 * inlet->reader.slot_bytes);
+    rf_outlet_init(&run->outlet, inlet);
+    if (rf_arena_full(&tile->arena)) return;
+    tile->ran |= RF_RAN_PAIRS;
+    const int step = inlet->step, values = (int)tile->target.width * step;
+    for (int y = tile->top; y < tile->top + tile->target.height; y++) {
+        const uint8_t *above = rf_inlet_read(inlet, tile->down->start[y], run->left, slots);
+        const uint8_t *below =
+            rf_inlet_read(inlet, rf_end(tile->down, y) - 1, run->left, slots + inlet->reader.slot_bytes);
+        const int whole = whole_cells(tile, y) * step;
+        for (int p = 0; p < inlet->planes; p++, above += inlet->plane_pitch, below += inlet->plane_pitch) {
+            uint8_t *to = rf_outlet_place(&run->outlet, p);
+            run->kernels->halve(to, above, below, (size_t)whole, step);
+            for (int i = whole; i < values; i++) { /* what a cell lacks, it has twice */
+                const int at = 2 * i - i % step, next = at + step < run->span * step ? at + step : at;
+                to[i] = mean_of_cut_cell(above[at] + above[next] + below[at] + below[next], 4);
+            }
+        }
+        rf_outlet_take(&run->outlet, NULL, 0);
     }
 }
 
@@ -146,7 +178,7 @@ static void across_then_down(passes *run) {
             for (int p = 0; p < inlet->planes; p++) {
                 uint8_t *to = rf_outlet_place(&run->outlet, p);
                 run_down(to, &taps, p * rows.plane_pitch, values);
-                if (down->cell) mend_cut_cells(run, to, &taps, p * rows.plane_pitch);
+                if (down->cell) mend_cut_cells(run, y, to, &taps, p * rows.plane_pitch);
             }
             rf_outlet_take(&run->outlet, NULL, 0);
             const int done = y + 1 < end ? RF_MIN(down->start[y + 1] - down->start[y], down->count[y]) : 0;
@@ -223,5 +255,5 @@ void rf_family_tile(rf_tile *tile) {
     run.kernels = rf_families_for(tile->kernels->isa);
     run.left = rf_start(tile->across, tile->left);
     run.span = rf_end(tile->across, tile->left + (int)tile->target.width - 1) - run.left;
-    (goes_across_first(tile) ? across_then_down : down_then_across)(&run);
+    (run.family == RF_FAMILY_HALVES ? halve : goes_across_first(tile) ? across_then_down : down_then_across)(&run);
 }

@@ -16,7 +16,8 @@ INLINE bytes load_blocks(const uint8_t *first, const uint8_t *second) {
 }
 
 INLINE void store_blocks(uint8_t *first, uint8_t *second, bytes value) {
-    _mm256_storeu2_m128i((void *)second, (void *)first, (vec)value);
+    _mm_storeu_si128((void *)first, _mm256_castsi256_si128((vec)value));
+    _mm_storeu_si128((void *)second, _mm256_extracti128_si256((vec)value, 1));
 }
 
 INLINE bytes pick(bytes from, bytes places) {

@@ -9,6 +9,7 @@
  *   LANCZOS4       byte      int32                byte      int32, of 11 bits
  *   LINEAR         byte      uint16               byte      two of 11 bits
  *   LINEAR_EXACT   byte      uint16               byte      two of 8 bits
+ *   HALVES         byte      (one pass)           byte      none
  *
  * Sums run from zero through the taps in ascending order, and no product is fused with its addition. */
 #ifndef RF_FAMILY_KERNELS_H
@@ -27,7 +28,7 @@ static inline bool rf_is_deep(rf_family family) {
 }
 
 static inline bool rf_has_two_taps(rf_family family) {
-    return family >= RF_FAMILY_LINEAR;
+    return family == RF_FAMILY_LINEAR || family == RF_FAMILY_LINEAR_EXACT;
 }
 
 static inline bool rf_sums_floats(rf_family family) {
@@ -94,6 +95,8 @@ typedef struct {
     void (*plan_across)(rf_row_job *job, rf_arena *arena);
     rf_down_rows *down[RF_FAMILIES];
     size_t least_values; /* that `down` takes */
+    /* Makes `n` values, a whole number of pixels. Each is the mean of two by two, with ties rounded up. */
+    void (*halve)(uint8_t *to, const uint8_t *above, const uint8_t *below, size_t n, int step);
     rf_convert_samples *convert;
 } rf_family_kernels;
 

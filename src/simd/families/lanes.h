@@ -17,8 +17,13 @@ typedef float floats __attribute__((vector_size(WIDTH)));
 typedef double doubles __attribute__((vector_size(WIDTH)));
 
 #define EACH(type, number) ((number) - (type){0})
+#if WIDTH == 16
+#define EACH_BLOCK(...) ((bytes){__VA_ARGS__})
+#else
+#define EACH_BLOCK(...) ((bytes){__VA_ARGS__, __VA_ARGS__})
+#endif
 
-/* With one block to a vector, these ignore `second`. */
+/* With one block to a vector, these ignore `second`. Otherwise that is stored last. */
 INLINE bytes load_blocks(const uint8_t *first, const uint8_t *second);
 INLINE void store_blocks(uint8_t *first, uint8_t *second, bytes value);
 

@@ -99,3 +99,41 @@ INLINE void down_pair(uint8_t *to, const rf_taps *taps, ptrdiff_t at, size_t n, 
         RF_AT(bytes, to + x) = bytes_of_words(halves[0], halves[1]);
     }
 }
+
+INLINE words mean_of_four(bytes above, bytes below) {
+    return (weigh_pairs(above, EACH(bytes, 1)) + weigh_pairs(below, EACH(bytes, 1)) + 2) >> 2;
+}
+
+/* A block of the source makes 8 values, but only 6 of pixels with 3. The spare bytes of a store are written again. */
+INLINE size_t halve_pixels(uint8_t *to, const uint8_t *above, const uint8_t *below, size_t n, int step) {
+    const size_t each = step == 3 ? 6 : BLOCK_VALUES, run = 2 * BLOCKS * each;
+    const bytes neighbours = step == 2   ? EACH_BLOCK(0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15)
+                             : step == 3 ? EACH_BLOCK(0, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11, 0, 0, 0, 0)
+                                         : EACH_BLOCK(0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
+    const size_t reach = step == 3 ? run + 6 : run;
+    if (n < reach) return 0;
+    RF_EACH_RUN (x, n - (reach - run), run) {
+        words halves[2];
+        RF_UNROLLED_FOR (size_t i = 0; i < 2; i++) {
+            const size_t at = 2 * x + i * run;
+            const bytes a = step == 3 ? load_blocks(above + at, above + at + 12) : RF_AT(bytes, above + at);
+            const bytes b = step == 3 ? load_blocks(below + at, below + at + 12) : RF_AT(bytes, below + at);
+            halves[i] = step == 1 ? mean_of_four(a, b) : mean_of_four(pick(a, neighbours), pick(b, neighbours));
+        }
+        const bytes means = bytes_of_words(halves[0], halves[1]);
+        if (step == 3)
+            store_blocks(to + x, to + x + 12,
+                         pick(means, EACH_BLOCK(0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 0, 0, 0, 0)));
+        else
+            RF_AT(bytes, to + x) = means;
+    }
+    return n - (reach - run);
+}
+
+static TARGET void halve(uint8_t *to, const uint8_t *above, const uint8_t *below, size_t n, int step) {
+    const size_t done = step == 1   ? halve_pixels(to, above, below, n, 1)
+                        : step == 3 ? halve_pixels(to, above, below, n, 3)
+                        : step == 4 ? halve_pixels(to, above, below, n, 4)
+                                    : halve_pixels(to, above, below, n, 2);
+    if (done < n) rf_families_scalar.halve(to + done, above + 2 * done, below + 2 * done, n - done, step);
+}

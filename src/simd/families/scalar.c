@@ -112,6 +112,12 @@ INLINE void down(uint8_t *restrict to, const rf_taps *taps, ptrdiff_t at, size_t
     }
 }
 
+static void halve(uint8_t *to, const uint8_t *above, const uint8_t *below, size_t n, int step) {
+    for (size_t x = 0; x < n; x += step)
+        for (size_t i = x, at = 2 * x; i < x + step; i++, at++)
+            to[i] = (uint8_t)((above[at] + above[at + step] + below[at] + below[at + step] + 2) >> 2);
+}
+
 /* To nearest, ties to even. */
 static uint16_t as_float16(float value) {
     const float size = fabsf(value);
@@ -156,7 +162,7 @@ RF_EACH_WINDOWED_FAMILY(DEFINE_DOWN)
 RF_EACH_PAIRED_FAMILY(DEFINE_DOWN)
 
 const rf_family_kernels rf_families_scalar = {
-    plan_across, {RF_EACH_WINDOWED_FAMILY(LIST_DOWN) RF_EACH_PAIRED_FAMILY(LIST_DOWN)}, 1, convert};
+    plan_across, {RF_EACH_WINDOWED_FAMILY(LIST_DOWN) RF_EACH_PAIRED_FAMILY(LIST_DOWN)}, 1, halve, convert};
 
 const rf_family_kernels *rf_families_for(rf_isa isa) {
 #if RF_HAS_X86

@@ -57,4 +57,4 @@ static void plan_across(rf_row_job *job, rf_arena *arena) {
     (rf_has_two_taps(job->family) ? plan_pairs : plan_strips)(job, arena);
 }
 
-const rf_family_kernels SET = {plan_across, LIST(LIST_DOWN), WIDTH, convert};
+const rf_family_kernels SET = {plan_across, LIST(LIST_DOWN), WIDTH, halve, convert};

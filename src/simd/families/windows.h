@@ -2,34 +2,52 @@
  * lanes lie along a row; across, they lie down a strip, a chunk of which is transposed into "columns" first. */
 
 enum {
-    CHUNK_BYTES = 20 << 10, /* of columns, so that they stay in the first cache */
+    CHUNK_BYTES = 12 << 10, /* of columns, so that they stay in the first cache */
     GROUPS = RF_STRIP_ROWS / INTS,
     MOST_SUMS = 2 * GROUPS
 };
 
-/* Sums are kept as ints, whatever their bits mean. */
+/* A family uses one of these. Kept apart, they stay in registers without being copied. */
+typedef struct {
+    doubles deep[MOST_SUMS];
+    floats real[MOST_SUMS];
+    uints whole[MOST_SUMS];
+} sums;
+
+/* Weights and values travel as ints, whatever their bits mean. */
 INLINE ints weight_at(const void *weights, size_t tap, rf_family family) {
     if (rf_is_deep(family)) return (ints)EACH(doubles, ((const double *)weights)[tap]);
     return EACH(ints, RF_AT(int32_t, (const int32_t *)weights + tap));
 }
 
-INLINE ints add_product(ints sum, ints values, ints weight, rf_family family, bool of_bytes) {
-    if (rf_is_deep(family)) return (ints)((doubles)sum + (doubles)values * (doubles)weight);
-    if (rf_sums_floats(family)) return (ints)((floats)sum + (floats)values * (floats)weight);
-    if (family == RF_FAMILY_CELLS) return (ints)((uints)sum + (uints)values);
-    return of_bytes ? sum + byte_product(values, weight) : (ints)((uints)sum + (uints)values * (uints)weight);
+INLINE void clear(sums *s, int count) {
+    RF_UNROLLED_FOR (int i = 0; i < count; i++)
+        s->deep[i] = (doubles){0}, s->real[i] = (floats){0}, s->whole[i] = (uints){0};
+}
+
+INLINE void add_product(sums *s, int i, ints values, ints weight, rf_family family, bool of_bytes) {
+    if (rf_is_deep(family))
+        s->deep[i] += (doubles)values * (doubles)weight;
+    else if (rf_sums_floats(family))
+        s->real[i] += (floats)values * (floats)weight;
+    else if (family == RF_FAMILY_CELLS)
+        s->whole[i] += (uints)values;
+    else
+        s->whole[i] += of_bytes ? (uints)byte_product(values, weight) : (uints)values * (uints)weight;
 }
 
 /* With its sign, unless it is about to be clamped to zero. */
-INLINE doubles half_away(ints sum, rf_family family) {
-    const ints sign = family == RF_FAMILY_INT32 ? sum & (ints)EACH(doubles, -0.0) : (ints){0};
-    return (doubles)sum + (doubles)(sign | (ints)EACH(doubles, 0.5));
+INLINE doubles half_away(doubles sum, rf_family family) {
+    if (family == RF_FAMILY_UINT16) return sum + 0.5;
+    return sum + (doubles)(((ints)sum & (ints)EACH(doubles, -0.0)) | (ints)EACH(doubles, 0.5));
 }
 
 /* Vector i of the results, 32 bits each. Those of uint16 are not yet clamped. */
-INLINE ints result_of(const ints *sums, int i, rf_family family) {
-    if (family == RF_FAMILY_FLOAT32) return (ints)floats_of((doubles)sums[2 * i], (doubles)sums[2 * i + 1]);
-    return rf_is_deep(family) ? truncated(half_away(sums[2 * i], family), half_away(sums[2 * i + 1], family)) : sums[i];
+INLINE ints result_of(const sums *s, int i, rf_family family) {
+    if (!rf_is_deep(family)) return rf_sums_floats(family) ? (ints)s->real[i] : (ints)s->whole[i];
+    const doubles low = s->deep[2 * i], high = s->deep[2 * i + 1];
+    if (family == RF_FAMILY_FLOAT32) return (ints)floats_of(low, high);
+    return truncated(half_away(low, family), half_away(high, family));
 }
 
 INLINE void transpose_ints(ints *v) {
@@ -59,13 +77,20 @@ INLINE ints *store_columns(ints *column, ints packed, rf_family family) {
     return column;
 }
 
-/* Makes columns of bytes [from, to) of a group of rows, and some more on either side. */
-INLINE void rows_to_columns(ints *columns, const uint8_t *const *rows, ptrdiff_t from, ptrdiff_t to,
+/* Makes columns of bytes [from, to) of a group of rows, and some more on either side. A strip reads too little of each
+ * row at a time for the CPU to see what comes next. */
+INLINE void rows_to_columns(ints *column, const uint8_t *const *group, ptrdiff_t from, ptrdiff_t to,
                             ptrdiff_t last_block, rf_family family) {
-    const ptrdiff_t item = (ptrdiff_t)rf_source_bytes(family);
-    for (ptrdiff_t next = from; next < to; next += RF_BLOCK) {
-        const ptrdiff_t at = RF_MIN(next, last_block);
-        ints v[4], *column = columns + (at - from) / item * vectors_in_a_column(family);
+    const uint8_t *rows[INTS];
+    RF_UNROLLED_FOR (int r = 0; r < INTS; r++) rows[r] = group[r];
+    for (ptrdiff_t at = to; at < 2 * to - from; at += RF_LINE)
+        RF_UNROLLED_FOR (int r = 0; r < INTS; r++) __builtin_prefetch((const void *)((uintptr_t)rows[r] + at));
+    for (ptrdiff_t at = from; at < to; at += RF_BLOCK) {
+        if (__builtin_expect(at > last_block, 0)) {
+            column -= (size_t)(at - last_block) / rf_source_bytes(family) * vectors_in_a_column(family);
+            at = last_block;
+        }
+        ints v[4];
         RF_UNROLLED_FOR (int r = 0; r < 4; r++) v[r] = (ints)load_blocks(rows[r] + at, rows[r + INTS - 4] + at);
         transpose_ints(v);
         RF_UNROLLED_FOR (int i = 0; i < 4; i++) column = store_columns(column, v[i], family);
@@ -82,16 +107,16 @@ INLINE void weigh_columns(ints *restrict results, const ints *restrict columns, 
         const ints *channel = columns + (start[x] - origin) * pixel, *channels_end = channel + pixel;
         const size_t taps = (size_t)count[x];
         do {
-            ints sums[MOST_SUMS] = {0};
+            sums s;
+            clear(&s, vectors);
             const ints *column = channel;
             size_t t = 0;
             do {
                 const ints weight = weight_at(weights, t, family);
-                RF_UNROLLED_FOR (int i = 0; i < vectors; i++)
-                    sums[i] = add_product(sums[i], column[i], weight, family, true);
+                RF_UNROLLED_FOR (int i = 0; i < vectors; i++) add_product(&s, i, column[i], weight, family, true);
                 column += pixel;
             } while (++t < taps);
-            RF_UNROLLED_FOR (int i = 0; i < GROUPS; i++) *results++ = result_of(sums, i, family);
+            RF_UNROLLED_FOR (int i = 0; i < GROUPS; i++) *results++ = result_of(&s, i, family);
         } while ((channel += vectors) < channels_end);
     }
 }
@@ -155,20 +180,22 @@ INLINE size_t values_in_a_run(rf_family family) {
     return rf_is_deep(family) ? 4 * DOUBLES : 4 * INTS;
 }
 
-INLINE void store_run(uint8_t *to, ints *sums, float cell_share, rf_family family) {
+INLINE void store_run(uint8_t *to, const sums *s, float cell_share, rf_family family) {
     if (family == RF_FAMILY_UINT16) {
-        RF_AT(words, to) = words_of(result_of(sums, 0, family), result_of(sums, 1, family));
+        RF_AT(words, to) = words_of(result_of(s, 0, family), result_of(s, 1, family));
     } else if (family <= RF_FAMILY_LIGHT) {
         RF_UNROLLED_FOR (size_t i = 0; i < values_in_a_run(family) / INTS; i++)
-            RF_AT(ints, to + i * WIDTH) = result_of(sums, (int)i, family);
+            RF_AT(ints, to + i * WIDTH) = result_of(s, (int)i, family);
     } else {
+        ints quarters[4];
         RF_UNROLLED_FOR (int i = 0; i < 4; i++) {
             if (family == RF_FAMILY_LANCZOS4)
-                sums[i] = (ints)((uints)sums[i] + (1u << (2 * RF_CV_BITS - 1))) >> 2 * RF_CV_BITS;
+                quarters[i] = (ints)(s->whole[i] + (1u << (2 * RF_CV_BITS - 1))) >> 2 * RF_CV_BITS;
             else
-                sums[i] = rounded(family == RF_FAMILY_AREA ? (floats)sums[i] : as_floats(sums[i]) * cell_share);
+                quarters[i] =
+                    rounded(family == RF_FAMILY_AREA ? s->real[i] : as_floats((ints)s->whole[i]) * cell_share);
         }
-        RF_AT(bytes, to) = bytes_of_ints(sums);
+        RF_AT(bytes, to) = bytes_of_ints(quarters);
     }
 }
 
@@ -177,16 +204,17 @@ INLINE void down_window(uint8_t *to, const rf_taps *given, ptrdiff_t at, size_t 
     const size_t item = rf_between_bytes(family), run = values_in_a_run(family);
     const float cell_share = family == RF_FAMILY_CELLS ? 1 / (float)taps.cell_pixels : 0;
     RF_EACH_RUN (x, n, run) {
-        ints sums[4] = {0};
+        sums s;
+        clear(&s, 4);
         size_t t = 0;
         do {
             const uint8_t *from = taps.rows[t] + at + x * item;
             const ints weight = weight_at(taps.weights, t, family);
             RF_UNROLLED_FOR (size_t i = 0; i < 4; i++, from += run / 4 * item) {
                 const ints values = rf_is_deep(family) ? (ints)load_doubles(from, family) : RF_AT(ints, from);
-                sums[i] = add_product(sums[i], values, weight, family, false);
+                add_product(&s, (int)i, values, weight, family, false);
             }
         } while (++t < (size_t)taps.count);
-        store_run(to + x * rf_source_bytes(family), sums, cell_share, family);
+        store_run(to + x * rf_source_bytes(family), &s, cell_share, family);
     }
 }
