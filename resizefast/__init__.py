@@ -8,6 +8,7 @@ from resizefast._ops.resize import resize
 from resizefast._version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from resizefast import cv2 as cv2
     from resizefast import pil as pil
     from resizefast import transforms as transforms
     from resizefast._fusion import accelerate, explain
@@ -34,7 +35,7 @@ __all__ = [
 ]
 
 # These load on first use: the submodules need their peers, and the rest would slow every worker's start.
-_SUBMODULES = ("pil", "transforms")
+_SUBMODULES = ("cv2", "pil", "transforms")
 _FUNCTIONS = {
     "open": "_ops.files",
     "decode": "_ops.files",

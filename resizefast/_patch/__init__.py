@@ -4,13 +4,13 @@ import threading
 import warnings
 from collections.abc import Callable
 
-from resizefast._patch import imports, places
+from resizefast._patch import imports, opencv, places
 from resizefast._patch.places import Replacement
 
 _lock = threading.RLock()
 _replacements: dict[str, list[Replacement]] | None = None  # by the peer's module; None while nothing is patched
 
-_PEERS: dict[str, Callable[[], list[Replacement]]] = {**places.BY_MODULE}
+_PEERS: dict[str, Callable[[], list[Replacement] | None]] = {**places.BY_MODULE, "cv2": opencv.in_opencv}
 
 
 class Patched:
@@ -30,7 +30,7 @@ class Patched:
 def _patch_peer(module: str) -> None:
     replacements = _PEERS[module]()  # outside the lock, as it imports
     with _lock:
-        if _replacements is None or module in _replacements:
+        if replacements is None or _replacements is None or module in _replacements:
             return
         installed = _replacements[module] = [each for each in replacements if each.install()]
     if moved := list(dict.fromkeys(each.title for each in replacements if each not in installed)):
@@ -43,7 +43,7 @@ def _patch_peer(module: str) -> None:
 
 
 def patch(worker_id: int | None = None, /) -> Patched:
-    """Speed up Pillow and torchvision for all code in this process. Results do not change.
+    """Speed up Pillow, torchvision and cv2.resize for all code in this process. Results do not change.
 
     A peer that is not loaded yet is patched when it is imported. Forked workers inherit the patch, but spawned ones
     (the default on macOS and Windows, and forkserver's from Python 3.14) do not: pass `worker_init_fn=rf.patch` to a
