@@ -1,10 +1,14 @@
 """Fixtures that choose a kernel set and prove that it ran."""
 
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from resizefast._engine import native
 from resizefast._peers import probe
+
+os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # or importing it asks the network for its newest release
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)

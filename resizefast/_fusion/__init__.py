@@ -18,6 +18,8 @@ def _accelerated(pipeline: Any, strict: bool) -> Any:
     libraries = {str(kind.__module__).partition(".")[0] for kind in type(pipeline).__mro__}
     if "transformers" in libraries:
         return load("._fusion.transformers").accelerated(pipeline, strict)
+    if "albumentations" in libraries:
+        return load("._fusion.albumentations").accelerated(pipeline, strict)
     if "torchvision" in sys.modules:
         return load("._fusion.pipelines").accelerated(pipeline, strict)
     return None
@@ -34,9 +36,9 @@ def accelerate(pipeline: _Pipeline, *, strict: bool = False) -> _Pipeline:
     The result is an instance of the same class and shares its attributes, so edits to either show in both.
 
     Args:
-        pipeline: A torchvision or timm transform (usually a Compose), `Weights.transforms()`, a Hugging Face
-            processor, an object of your own that holds pipelines, or a tuple of these. Or a data set, whose copy
-            gets its transforms accelerated, and `open` in place of torchvision's default loader.
+        pipeline: A torchvision or timm transform (usually a Compose), `Weights.transforms()`, an albumentations
+            Compose, a Hugging Face processor, an object of your own that holds pipelines, or a tuple of these. Or a
+            data set, whose copy gets its transforms accelerated, and `open` in place of torchvision's default loader.
         strict: Raise RuntimeError, when the pipeline is called, for a resize that would not run on our kernels.
     """
     strict = arguments.flag(strict, "strict")
