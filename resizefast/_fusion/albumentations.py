@@ -2,6 +2,7 @@
 images and masks is noted in place of being done."""
 
 import copy
+import functools
 import time
 import weakref
 from typing import Any
@@ -30,14 +31,16 @@ _PROBED_SHAPES = ((97, 131), (1103, 907))
 _probed: "weakref.WeakKeyDictionary[Any, str]" = weakref.WeakKeyDictionary()
 
 
+@functools.lru_cache(256)
 def _is_stock(function: Any) -> bool:
     return getattr(function, "__globals__", {}).get("__name__", "").startswith("albumentations.")
 
 
-def _stock_name(step: Any) -> str:
-    """Return the name of one of the library's own classes, or nothing."""
-    kind = type(step)
-    return kind.__name__ if kind.__module__.startswith("albumentations.") and _is_stock(kind.__call__) else ""
+@functools.lru_cache(256)
+def _stock_name(kind: type, call: Any) -> str:
+    """Return the name of one of the library's own containers or plainly called steps, or nothing."""
+    is_known = kind.__name__ in _CONTAINERS if issubclass(kind, BaseCompose) else call is BasicTransform.__call__
+    return kind.__name__ if is_known and kind.__module__.startswith("albumentations.") and _is_stock(call) else ""
 
 
 def _real(data: dict[str, Any]) -> dict[str, Any]:
@@ -64,21 +67,21 @@ class _Standing:
 
     def __call__(self, **data: Any) -> Any:
         step = self._step
-        if isinstance(step, BaseCompose) and _stock_name(step) in _CONTAINERS:
-            return type(step).__call__(self, **data)
+        kind: type = type(step)
+        name = _stock_name(kind, kind.__call__)
+        if name in _CONTAINERS:
+            return kind.__call__(self, **data)
         if (watch := stopwatch.running.get()) is None:
-            return self._run(data)
+            return self._run(name, data)
         start = time.perf_counter_ns() - watch.passes
-        data = self._run(data) if watch.fuses else step(**data)
-        watch.steps[type(step).__name__] += time.perf_counter_ns() - watch.passes - start
+        data = self._run(name, data) if watch.fuses else step(**data)
+        watch.steps[kind.__name__] += time.perf_counter_ns() - watch.passes - start
         return data
 
-    def _run(self, data: dict[str, Any]) -> Any:
+    def _run(self, name: str, data: dict[str, Any]) -> Any:
         step, kind = self._step, type(self._step)
-        is_plain = (
-            kind.__call__ is BasicTransform.__call__ and _is_stock(kind.__call__) and _METHODS.isdisjoint(vars(step))
-        )
-        name = _stock_name(step) if is_plain and not (step.replay_mode or step.deterministic) else ""
+        if name and (step.replay_mode or step.deterministic or not _METHODS.isdisjoint(step.__dict__)):
+            name = ""
         reason = "it is not a step that fuses" if name not in EDITS else _objection(step)
         if not reason:
             return kind.__call__(self, **data)
@@ -87,8 +90,8 @@ class _Standing:
                 step.params = {}
                 return {key: value for key, value in data.items() if key != "force_apply"}
             data = {**data, "force_apply": True}
-        resizes = any(base.__name__ in RESIZES for base in kind.__mro__)
-        notes.note(kind.__name__, notes.FUSED if name in _FREE_STEPS else reason, self._insists and resizes)
+        is_forbidden = self._insists and any(base.__name__ in RESIZES for base in kind.__mro__)
+        notes.note(kind.__name__, notes.FUSED if name in _FREE_STEPS else reason, is_forbidden)
         return step(**_real(data))
 
     def apply_with_params(self, drawn: dict[str, Any], /, **data: Any) -> dict[str, Any]:
@@ -98,9 +101,9 @@ class _Standing:
             function = step._key2func.get(key)
             if function is None:
                 edited[key] = value
-            elif function.__name__ in ("apply", "apply_to_mask") and value is not None:
+            elif getattr(function, "__name__", "") in ("apply", "apply_to_mask") and value is not None:
                 try:
-                    if not _is_stock(function):
+                    if not _is_stock(getattr(function, "__func__", None)):
                         raise Declined("it has a method of its own")
                     draft = Draft(value)
                     EDITS[name](draft, function.__self__, function.__name__ != "apply", drawn)

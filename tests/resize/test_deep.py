@@ -3,16 +3,19 @@
 import numpy as np
 import PIL
 import pytest
-import torch
 from PIL import Image
-from torchvision.transforms.v2 import functional as v2
 
 import resizefast as rf
+from resizefast._adapters import pil_memory
 from resizefast._peers import pillow
 from tests.support.cases import cases
 from tests.support.images import FILTERS, assert_same
 from tests.support.peers import array_by_pillow, by_pillow, by_torchvision
 from tests.support.processes import pillow_aside, run_python
+
+torch = pytest.importorskip("torch")
+v2 = pytest.importorskip("torchvision.transforms.v2.functional")
+pytestmark = pytest.mark.skipif(pillow.fuses(), reason="this CPU's Pillow fuses its sums, and so has other bytes")
 
 DTYPES = {"I;16": "<u2", "I;16L": "<u2", "I;16B": ">u2", "I;16N": "=u2", "I": "i4", "F": "f4"}
 
@@ -72,6 +75,20 @@ def test_a_nan_spreads_as_far_as_in_pillow(isa, name):
         expected = array_by_pillow(pixels, size, name)
         assert np.isfinite(expected).mean() > 0.8
         np.testing.assert_array_equal(rf.resize(pixels, size, name), expected)
+
+
+@pytest.mark.parametrize("size", [(3, 4), (4, 11), (14, 15)])
+def test_hundreds_of_bands(isa, size):
+    pixels = values("u2", 9, 11, 300)
+    assert_same(rf.resize(pixels, size, "bicubic", layout="HWC"), array_by_pillow(pixels, size, "bicubic"))
+
+
+@pytest.mark.parametrize("mode", DTYPES)
+def test_a_pillow_whose_memory_is_out_of_reach(monkeypatch, mode):
+    image = picture(mode, 30, 40)
+    expected = rf.resize(image, 9)
+    monkeypatch.setattr(pil_memory, "LAYOUT", None)
+    assert_same(rf.resize(image, 9), expected)
 
 
 def test_tensors_batches_threads_and_out(isa, runs):

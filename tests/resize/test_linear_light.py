@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 
 import resizefast as rf
 from tests.support.cases import cases
 from tests.support.images import FILTERS, assert_same, noise, pil_noise
+
+torch = pytest.importorskip("torch")
 
 
 def weights(length, new_length, name, antialias):

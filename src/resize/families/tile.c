@@ -124,12 +124,12 @@ static void halve(passes *run) {
     rf_outlet_init(&run->outlet, inlet);
     if (rf_arena_full(&tile->arena)) return;
     tile->ran |= RF_RAN_PAIRS;
-    const int step = inlet->step, values = (int)tile->target.width * step;
-    for (int y = tile->top; y < tile->top + tile->target.height; y++) {
-        const uint8_t *above = rf_inlet_read(inlet, tile->down->start[y], run->left, slots);
+    const int step = inlet->step, values = (int)tile->target.width * step, uncut = whole_cells(tile, 0) * step;
+    for (int y = tile->top, end = y + (int)tile->target.height; y < end; y++) {
+        const uint8_t *above = rf_inlet_read(inlet, 2 * y, run->left, slots);
         const uint8_t *below =
             rf_inlet_read(inlet, rf_end(tile->down, y) - 1, run->left, slots + inlet->reader.slot_bytes);
-        const int whole = whole_cells(tile, y) * step;
+        const int whole = tile->down->count[y] == 2 ? uncut : 0;
         for (int p = 0; p < inlet->planes; p++, above += inlet->plane_pitch, below += inlet->plane_pitch) {
             uint8_t *to = rf_outlet_place(&run->outlet, p);
             run->kernels->halve(to, above, below, (size_t)whole, step);
