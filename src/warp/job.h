@@ -48,8 +48,7 @@ typedef struct {
     /* The taps that are loaded on each axis: one, if every pixel falls on the centre of a source column, or row. */
     int across, down;
     bool dyadic_x, dyadic_y; /* that coordinate is a multiple of 1/64 at every pixel, and so is never rounded */
-    bool slides;    /* along a row of the target, the picks move right by one pixel or, after a rounding, by two */
-    bool estimates; /* coordinates are small enough to be estimated in 32.32 fixed point */
+    bool slides; /* along a row of the target, the picks move right by one pixel or, after a rounding, by two */
     rf_warp_access access;
 } rf_warp_job;
 
@@ -79,6 +78,7 @@ typedef struct {
 
     ptrdiff_t ahead;              /* about how many bytes further on the next block's taps lie */
     int top, left, height, width; /* in the target */
+    bool estimates;               /* the coordinates can be estimated in 32.32 fixed point */
     /* Matrices of round numbers put many coordinates and values on whole numbers, and then estimating is wasted. */
     int exact_blocks, exact_batches; /* how many more are to skip the estimate of their coordinates, or values */
 } rf_warp_block;

@@ -63,14 +63,21 @@ static bool is_dyadic(const double *row) {
            is_small_whole_number(64 * row[2]);
 }
 
-static bool has_small_terms(const double *row, double width, double height) {
-    return fabs(row[0]) * (width + RF_BLOCK_WIDTH) + fabs(row[1]) * height + fabs(row[2]) < RF_MOST_ESTIMATED;
+/* Whether the coordinates of a tile can be estimated. An estimate is off by a few roundings of the largest terms of its
+ * sums, over the divisor. */
+static bool has_small_terms(const rf_warp_job *job, int left, int top) {
+    const double *m = job->matrix, x = left + RF_BLOCK_WIDTH, y = (double)(job->top + top + TILE_ROWS);
+    const double g = job->perspective ? m[6] : 0, j = job->perspective ? m[7] : 0;
+    const double middle = g * (x - RF_BLOCK_WIDTH / 2) + j * (y - TILE_ROWS / 2) + 1;
+    const double least_divisor = fabs(middle) - fabs(g) * (RF_BLOCK_WIDTH / 2) - fabs(j) * (TILE_ROWS / 2);
+    double terms = (double)RF_MAX(job->source.width, job->source.height) * (fabs(g) * x + fabs(j) * y + 1);
+    for (int axis = 0; axis < 6; axis += 3) terms += fabs(m[axis]) * x + fabs(m[axis + 1]) * y + fabs(m[axis + 2]);
+    return terms < RF_MOST_ESTIMATED * least_divisor;
 }
 
-static void plan_centres(rf_warp_job *job, int64_t height) {
+static void plan_centres(rf_warp_job *job) {
     job->locator = RF_LOCATE_CENTRES;
     if (job->matrix[6] == 0 && job->matrix[7] == 0) job->perspective = false;
-    job->estimates = RF_MAX(job->source.width, job->source.height) < RF_MOST_ESTIMATED;
     if (job->perspective) return;
     const bool on_columns = lands_on_centres(job->matrix), on_rows = lands_on_centres(job->matrix + 3);
     if (on_columns && on_rows && !job->alpha) job->taps = job->across = 1;
@@ -79,8 +86,6 @@ static void plan_centres(rf_warp_job *job, int64_t height) {
     else if (on_columns)
         job->across = 1;
     job->dyadic_x = is_dyadic(job->matrix), job->dyadic_y = is_dyadic(job->matrix + 3);
-    job->estimates &= has_small_terms(job->matrix, (double)job->target.width, (double)height) &&
-                      has_small_terms(job->matrix + 3, (double)job->target.width, (double)height);
 }
 
 static rf_warp_job plan(const rf_warp_request *request, uintptr_t source, uintptr_t target) {
@@ -106,7 +111,7 @@ static rf_warp_job plan(const rf_warp_request *request, uintptr_t source, uintpt
     else if (request->rule == RF_WARP_GRID)
         plan_grid(&job, request->target.height);
     else
-        plan_centres(&job, request->target.height);
+        plan_centres(&job);
     job.slides = job.matrix[0] == 1 && job.matrix[3] == 0 && (request->rule == RF_WARP_STEPS || job.dyadic_x) &&
                  job.source.pixel_stride == job.target.pixel_stride;
     return job;
@@ -213,6 +218,7 @@ rf_status rf_warp(const rf_warp_request *request, uintptr_t source, uintptr_t ta
         for (int i = 0; given && i < rows; i++) points[i] = step_down(&start, m);
         for (block->left = 0; block->left < width; block->left += RF_BLOCK_WIDTH) {
             block->width = RF_MIN(RF_BLOCK_WIDTH, width - block->left);
+            block->estimates = has_small_terms(&job, block->left, top);
             const ptrdiff_t below = bytes_ahead(&job, block->left, top, 0, RF_BLOCK_ROWS);
             const ptrdiff_t beside = bytes_ahead(&job, block->left, top, RF_BLOCK_WIDTH, RF_BLOCK_ROWS - rows);
             for (int i = 0; i < rows; i += RF_BLOCK_ROWS) {

@@ -64,7 +64,7 @@ INLINE void mix_shape_exactly(const rf_warp_job *job, rf_warp_block *restrict bl
         doubles tx[2], ty[2];
         RF_UNROLLED_FOR (int half = 0; half < 2; half++) {
             const int column = block->left + (int)(i % RF_BLOCK_WIDTH) + half * HALF;
-            const sums at = centres_at(&m, centres_from(column), perspective, fused);
+            const points at = centres_at(&m, centres_from(column), perspective, fused);
             tx[half] = at.u - 0.5 - d_floor(at.u - 0.5), ty[half] = at.v - 0.5 - d_floor(at.v - 0.5);
         }
         const lane_offsets offsets = offsets_at(taps.offsets + i);

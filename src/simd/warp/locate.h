@@ -24,17 +24,13 @@ INLINE line line_of(const rf_warp_job *job, int row) {
 }
 
 typedef struct {
-    doubles u, v, divisor;
-} sums;
+    doubles u, v;
+} points;
 
-INLINE sums sums_at(const line *m, doubles x, bool fused) {
-    return (sums){multiply_add(m->a, x, m->by, fused) + m->c, multiply_add(m->d, x, m->ey, fused) + m->f,
-                  multiply_add(m->g, x, m->jy, fused) + 1};
-}
-
-INLINE sums centres_at(const line *m, doubles x, bool perspective, bool fused) {
-    const sums at = sums_at(m, x, fused);
-    return perspective ? (sums){at.u / at.divisor, at.v / at.divisor} : at;
+INLINE points centres_at(const line *m, doubles x, bool perspective, bool fused) {
+    const points at = {multiply_add(m->a, x, m->by, fused) + m->c, multiply_add(m->d, x, m->ey, fused) + m->f};
+    const doubles divisor = multiply_add(m->g, x, m->jy, fused) + 1;
+    return perspective ? (points){at.u / divisor, at.v / divisor} : at;
 }
 
 INLINE doubles centres_from(int column) {
@@ -58,7 +54,7 @@ INLINE void locate_centres(const rf_warp_job *job, rf_warp_block *restrict block
             doubles u[2], v[2], left[2], top[2];
             unsigned inside = 0;
             RF_UNROLLED_FOR (int half = 0; half < 2; half++) {
-                const sums at = centres_at(&m, centres, perspective, fused);
+                const points at = centres_at(&m, centres, perspective, fused);
                 centres += (double)HALF;
                 if (filters) inside |= (bits_within(at.u, width) & bits_within(at.v, height)) << half * HALF;
                 u[half] = filters ? at.u - 0.5 : at.u, v[half] = filters ? at.v - 0.5 : at.v;
@@ -96,7 +92,6 @@ INLINE bool estimate_centres(const rf_warp_job *job, rf_warp_block *restrict blo
     static const ptrdiff_t each_number[] = {0, 8, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120};
     bounds within = bounds_of(job, block);
     const doubles anchor = EACH(doubles, filters ? ANCHOR - 0.5 : ANCHOR);
-    const bool fused = job->fused;
     const uint32_t left = ANCHOR_BITS + taps_before(job->across), top = ANCHOR_BITS + taps_before(job->down);
     doubles first[2];
     RF_UNROLLED_FOR (int half = 0; half < 2; half++)
@@ -108,11 +103,10 @@ INLINE bool estimate_centres(const rf_warp_job *job, rf_warp_block *restrict blo
         for (size_t column = 0; column < within.width; column += LANES) {
             words u[2], v[2];
             RF_UNROLLED_FOR (int half = 0; half < 2; half++) {
-                if (perspective) { /* the sums may cancel, so they are the exact ones, and only a division is saved */
-                    const sums at = sums_at(&m, x[half], fused);
-                    const doubles scale = 1 / at.divisor;
-                    u[half] = (words)d_fma(at.u, scale, anchor);
-                    v[half] = (words)d_fma(at.v, scale, anchor);
+                if (perspective) {
+                    const doubles scale = 1 / d_fma(m.g, x[half], m.jy + 1);
+                    u[half] = (words)d_fma(d_fma(m.a, x[half], m.by + m.c), scale, anchor);
+                    v[half] = (words)d_fma(d_fma(m.d, x[half], m.ey + m.f), scale, anchor);
                 } else {
                     u[half] = (words)d_fma(m.a, x[half], m.by + m.c + anchor);
                     v[half] = (words)d_fma(m.d, x[half], m.ey + m.f + anchor);
@@ -134,7 +128,7 @@ INLINE bool estimate_centres(const rf_warp_job *job, rf_warp_block *restrict blo
 enum { BLOCKS_WITHOUT_ESTIMATE = 3 };
 
 INLINE bool try_estimate(const rf_warp_job *job, rf_warp_block *block, bool filters) {
-    if (!job->estimates) return false;
+    if (!block->estimates) return false;
     if (block->exact_blocks) {
         block->exact_blocks--;
         return false;
