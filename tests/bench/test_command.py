@@ -207,7 +207,8 @@ def test_each_revision_is_built_and_runs_its_own_code(tmp_path):
     assert [list(side[0].timings) for side in sides] == [["resizefast-array"]] * 2
 
 
-def test_the_cases_run_under_pytest_benchmark(tmp_path):
+def test_the_cases_run_under_pytest_benchmark(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # the plug-in times nothing where it sees this
     options = ["-k", "8x8x3-to-4x4", "--benchmark-max-time=0.01", f"--benchmark-json={tmp_path / 'out.json'}"]
     subprocess.run([sys.executable, "-m", "pytest", "-q", "bench", *options], cwd=ROOT, check=True)
     assert len(json.loads((tmp_path / "out.json").read_text())["benchmarks"]) == 4

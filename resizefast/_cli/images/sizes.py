@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from resizefast._cli.job import Settings
-from resizefast._ops.arguments import output_size
+from resizefast._plan.arguments import output_size
 
 
 def result_size(height: int, width: int, settings: Settings) -> tuple[int, int]:
