@@ -40,11 +40,14 @@ class File:
             self._planes = planes
         return array.describe(self._planes, "CHW"), array.locate(self._planes)
 
+    def decode_or_doubt(self, target: View, address: int) -> None:
+        _copy(self.source(), locate(self), target, address)
+
     def decode_into(self, target: View, address: int) -> None:
         """Write the whole picture."""
         if self._planes is None:
             try:
-                return _copy(self.source(), locate(self), target, address)
+                return self.decode_or_doubt(target, address)
             except Doubtful:
                 pixels = np.asarray(load("PIL.Image").open(io.BytesIO(self.jpeg.data)))
                 planes = np.moveaxis(np.atleast_3d(pixels), 2, 0)

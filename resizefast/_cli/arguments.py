@@ -43,6 +43,8 @@ def parse(argv: Sequence[str] | None) -> Options:
             parser.error("--size HxW fixes both sides; leave out --max-size, or give --size the shorter side")
         if isinstance(given.size, int) and given.max_size <= given.size:
             parser.error(f"--max-size {given.max_size} limits the longer side, so it must exceed --size {given.size}")
+    if given.linear_light and given.draft:
+        parser.error("--draft shrinks a JPEG before its light can be made linear; leave out that or --linear-light")
     given.settings = Settings(**{field.name: getattr(given, field.name) for field in fields(Settings)})
     return Options(**{field.name: getattr(given, field.name) for field in fields(Options)})
 
@@ -67,6 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="one of %(choices)s (default: lanczos; nearest for palette images). nearest keeps a label map's values",
     )
+    add("--linear-light", action="store_true", help="filter in linear light, so fine detail keeps its brightness")
     add("--no-enlarge", action="store_true", help="never make a side longer")
     add("--no-orient", action="store_true", help="resize the pixels as they are stored, whatever EXIF says")
     add("--format", type=_format, metavar="NAME", help=f"one of {', '.join(FORMATS)} (default: each source's own)")

@@ -35,6 +35,7 @@ class Settings:
     quality: int
     draft: bool
     no_orient: bool = False
+    linear_light: bool = False
 
     @property
     def nearest(self) -> bool:

@@ -34,6 +34,12 @@ def check_tags(source: Source, has_profile: bool, keeps_values: bool, request: R
     request.warn(f"its {what} is dropped, because {request.target.name.upper()} has none")
 
 
+def has_srgb_curve(source: Source) -> bool:
+    """As far as its tags say. The curves of the usual profiles are close to sRGB's."""
+    gamma = {name: chunk for name, chunk in source.png_colour.items() if name != b"cHRM"}
+    return (source.code_points is None or source.code_points[1] in _SRGB_CURVES) and not _has_own_gamma(gamma)
+
+
 def in_srgb(image: Image.Image, request: Request) -> Image.Image:
     """RGB or RGBA with no profile, which means sRGB."""
     from PIL import ImageCms

@@ -8,6 +8,7 @@ from typing import IO
 import PIL
 from PIL import Image
 
+from resizefast import pil
 from resizefast._cli.formats import FORMATS, Format
 from resizefast._cli.images import colour, heif, jpeg, jpeg2000, modes, netpbm, pillow, png, simple, tiff
 from resizefast._cli.images.picture import Picture, Refusal, Request, Source
@@ -30,8 +31,6 @@ _CODECS: dict[str, tuple[_Reader, _Writer]] = {
     "tga": (simple.read_tga, simple.write_plainly),
 }
 _PILLOW = tuple(map(int, PIL.__version__.split(".")[:2]))
-# Earlier releases refuse to filter I;16, or let its overshoot wrap around.
-_PILLOW_FILTERS_16_BITS = _PILLOW >= (12, 3)
 
 
 def missing_codec(known: Format) -> str | None:
@@ -51,6 +50,8 @@ def convert(file: IO[bytes], request: Request) -> bytes:
     target = request.target
     if missing := missing_codec(request.source) or missing_codec(target):
         raise Refusal(missing)
+    if request.source.name == target.name == "tiff" and (result := tiff.convert_bands(file, request)):
+        return result
     source = _CODECS[request.source.name][0](file, request)
     if target is not request.source:
         source.encoding = {}
@@ -79,6 +80,9 @@ def _fitted(picture: Picture, source: Source, request: Request) -> Picture:
     nearest = settings.nearest or (settings.interpolation is None and image.mode in ("P", "PA"))
     colour.check_tags(source, bool(image.info.get("icc_profile")), nearest, request)
     picture.image = modes.for_resizing(picture, nearest, request)
+    is_srgb = picture.image.mode in ("L", "LA", "RGB", "RGBA") and not picture.maximum and colour.has_srgb_curve(source)
+    if settings.linear_light and not (nearest or is_srgb):
+        raise Refusal(modes.NOT_SRGB)
     picture.image = _resized(picture, settings.interpolation or ("nearest" if nearest else "lanczos"), request)
     # Some encoders copy from `info`, and an orientation copied along would turn the picture twice.
     info = picture.image.info
@@ -101,9 +105,7 @@ def _resized(picture: Picture, interpolation: str, request: Request) -> Image.Im
         return pillow.turned(small, picture.orientation)
     # Turning the small result would be cheaper, but swaps the two passes and so changes the pixels.
     image = pillow.turned(image, picture.orientation)
-    if image.mode == "I;16" and not request.settings.nearest and not _PILLOW_FILTERS_16_BITS:
-        return modes.to_16_bits(resize(image.convert("I"), (height, width), interpolation))
-    return resize(image, (height, width), interpolation)
+    return resize(image, (height, width), interpolation, linear_light=request.settings.linear_light)
 
 
 def _resized_draft(
@@ -116,7 +118,7 @@ def _resized_draft(
     columns, rows = int(width), int(height)
     image.paste(image.crop((columns - 1, 0, columns, image.height)), (image.width - 1, 0))
     image.paste(image.crop((0, rows - 1, image.width, rows)), (0, image.height - 1))
-    return image.resize(size, Image.Resampling[name], (0, 0, width, height))
+    return pil.resize(image, size, Image.Resampling[name], (0, 0, width, height))
 
 
 def _resolution(picture: Picture, request: Request) -> tuple[float, float] | None:

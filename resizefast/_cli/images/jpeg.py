@@ -1,18 +1,22 @@
-"""JPEG. Pillow gets only the segments that make the picture, and is made to notice a scan that ends early."""
+"""JPEG. A decoder gets only the segments that make the picture, and is made to notice a scan that ends early."""
 
 import io
 import math
-import random
 import struct
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO, Any
 
 import numpy as np
 from PIL import Image
 
+from resizefast._adapters import pil
+from resizefast._adapters.jpeg import File
 from resizefast._cli.images import pillow
 from resizefast._cli.images.picture import CUT_SHORT, Picture, Refusal, Request, Source
 from resizefast._cli.images.sizes import result_size
+from resizefast._declined import Declined
+from resizefast._engine.jpeg import Jpeg
+from resizefast._peers import pillow_jpeg
 
 _SEQUENTIAL, _PROGRESSIVE, _LOSSLESS, _ARITHMETIC = (0xC0, 0xC1), (0xC2, 0xCA), 0xC3, (0xC9, 0xCA)
 _FRAMES = {*range(0xC0, 0xD0), 0xF7} - {0xC4, 0xC8, 0xCC}
@@ -23,7 +27,8 @@ _PROFILE, _MORE_PICTURES, _ADOBE = b"\xe2ICC_PROFILE\0", b"\xe2MPF\0", b"\xeeAdo
 _END_MARKER = b"\xff\xd9"
 # libjpeg reads up to 8 bytes ahead. These are all ones, and cannot stand in for more than a few blocks.
 _READ_AHEAD = b"\xff\0" * 8
-_NOISE = random.Random(0).randbytes(256).replace(b"\xff", b"\x7f")
+# Any one of these may happen to say that the block ends, as the ones do.
+_FILLERS = (b"\x55" * 256, b"\xaa" * 256, b"\xdb\x6d\xb6" * 85)
 
 
 @dataclass
@@ -148,17 +153,34 @@ def _decode(layout: _Layout, request: Request) -> Picture:
     """At a marker that comes too early, libjpeg paints the rest grey and Pillow does not tell."""
     data = b"".join(layout.parts)
     picture = _open(data, layout, request)
+    if picture.reduced_from is None and (decoded := _decoded_by_us(data + _END_MARKER, picture.image)):
+        return replace(picture, image=decoded)
     if layout.process in _ARITHMETIC:  # such a scan may leave out its last zeros, so only the marker shows its end
         is_whole = layout.has_end and _load(picture.image, data + _END_MARKER)
     else:
         is_whole = _load(picture.image, data + _READ_AHEAD, waits_for_end=len(layout.scans) > 1)
         # `_load` may miss a cut within the last blocks. But bytes that follow a cut scan become pixels.
-        if is_whole and not layout.has_end:
-            other = _open(data, layout, request).image
-            is_whole = _load(other, data + _NOISE + _END_MARKER) and other.tobytes() == picture.image.tobytes()
+        # That takes more decoding, which a draft and a last scan of fine detail are not worth.
+        if not (layout.has_end and (picture.reduced_from or layout.process in _PROGRESSIVE)):
+            for filler in _FILLERS if is_whole else ():
+                other = _open(data, layout, request).image
+                is_whole &= _load(other, data + filler + _END_MARKER) and other.tobytes() == picture.image.tobytes()
     if not is_whole:
         raise Refusal(CUT_SHORT)
     return picture
+
+
+def _decoded_by_us(data: bytes, header: Image.Image) -> Image.Image | None:
+    """Our decoder doubts every scan that ends early."""
+    try:
+        file = File(Jpeg(data), header.mode)
+        pillow_jpeg.check()
+        output = pil.output(header.mode, file.jpeg.height, file.jpeg.width)
+        address, owner = output.new(None)
+        file.decode_or_doubt(output.view, address)
+    except Declined:
+        return None
+    return output.finish(owner, header)
 
 
 def _open(data: bytes, layout: _Layout, request: Request) -> Picture:
@@ -198,5 +220,5 @@ def _draft(picture: Picture, image: Image.Image, request: Request) -> None:
         wanted = result_size(width, height, request.settings)
     else:
         wanted = result_size(height, width, request.settings)[::-1]
-    if drafted := image.draft(None, wanted):
+    if (drafted := image.draft(None, wanted)) and image.size != (width, height):
         picture.reduced_from = width, height, round(width / drafted[1][2])

@@ -10,7 +10,10 @@ from resizefast._cli.images import colour
 from resizefast._cli.images.picture import Picture, Refusal, Request
 
 _WITHOUT_ALPHA = {"LA": "L", "RGBA": "RGB"}
-_NEAREST = "use --interpolation nearest"
+MOST_FILTERED = 1 << 30
+MIXES_NO_DATA = "a filter would mix the value that marks its empty pixels into the others; use --interpolation nearest"
+OVERFLOWS = "its values could overflow the 32 bits of a filter; use --interpolation nearest"
+NOT_SRGB = "--linear-light takes 8-bit sRGB or grey, which this is not; resize it without that flag"
 
 
 def restore_values(picture: Picture, bits: int) -> None:
@@ -40,9 +43,9 @@ def for_resizing(picture: Picture, nearest: bool, request: Request) -> Image.Ima
     if nearest:
         return image
     if image.mode in ("I;16", "I", "F") and (picture.no_data or "transparency" in image.info):
-        raise Refusal(f"a filter would mix the value that marks its empty pixels into the others; {_NEAREST}")
-    if image.mode == "I" and np.abs(np.array(image.getextrema())).max() > 1 << 30:
-        raise Refusal(f"a filter's overshoot could overflow its 32-bit values; {_NEAREST}")
+        raise Refusal(MIXES_NO_DATA)
+    if image.mode == "I" and np.abs(np.array(image.getextrema())).max() > MOST_FILTERED:
+        raise Refusal(OVERFLOWS)
     if picture.maximum and not (request.target is request.source and request.target.name in ("ppm", "tiff")):
         pixels = np.asarray(image).clip(0, picture.maximum)
         stretched = np.rint(pixels * (np.iinfo(pixels.dtype).max / picture.maximum))

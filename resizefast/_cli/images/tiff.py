@@ -9,24 +9,39 @@ from PIL import Image, TiffImagePlugin, TiffTags
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Tags
 
-from resizefast._cli.images import modes, pillow
+from resizefast._cli.images import modes, pillow, tiff_bands
 from resizefast._cli.images.picture import Picture, Refusal, Request, Source
+from resizefast._cli.images.tiff_bands import NO_DATA
 
 _WHITE_IS_ZERO, _GREY, _RGB, _PALETTE, _CMYK, _YCBCR, _LAB = 0, 1, 2, 3, 5, 6, 8
 _COLOURS = {_WHITE_IS_ZERO: 1, _GREY: 1, _RGB: 3, _PALETTE: 1, _CMYK: 4, _YCBCR: 3, _LAB: 3}
 _SENSOR_DATA = (32803, 34892)
 _OVERVIEW, _MASK = 1, 4
-_DEPTH, _NO_DATA = 32997, 42113
+_DEPTH = 32997
 _NUMBERS = {1: "uint", 2: "int", 3: "float", 4: "uint"}
 _DEEP_GREYS = ("uint12", "uint16", "int16", "int32", "float32")
 _UNREAD_CODECS = {33003: "JPEG 2000", 33005: "JPEG 2000", 34712: "JPEG 2000", 34887: "LERC", 50001: "WebP"}
 _UNREAD_CODECS |= {50002: "JPEG XL", 52546: "JPEG XL"}
 
 
+def convert_bands(file: IO[bytes], request: Request) -> bytes | None:
+    """The result of a file that Pillow would not keep whole, but tifffile does."""
+    pages = _pages(file)
+    file.seek(0)
+    causes = (_beyond_pillow(tags) or _changed_by_pillow(tags) for _, tags in pages)
+    if (cause := next(filter(None, causes), None)) and all(_is_plain_bands(tags) for _, tags in pages):
+        return tiff_bands.convert(file, [index for index, _ in pages], cause, request)
+    return None
+
+
 def read(file: IO[bytes], request: Request) -> Source:
     pages = _pages(file)
     for _, tags in pages:
         if cause := _beyond_pillow(tags):
+            if all(_is_plain_bands(tags) for _, tags in pages):
+                raise Refusal(
+                    f"{cause}, which this command cannot write as {request.target.name.upper()}; use --format tiff"
+                )
             raise Refusal(f"{cause}, which this command cannot carry; convert it first, as with tifffile or GDAL")
     image = pillow.open_image(file, request)
     compression = image.info.get("compression")
@@ -46,7 +61,7 @@ def write(pictures: list[Picture], source: Source, request: Request) -> bytes:
             if picture.white_is_zero and picture.image.mode == "L":
                 tags[Tag.PhotometricInterpretation] = _WHITE_IS_ZERO
             if picture.no_data:
-                tags[_NO_DATA] = picture.no_data
+                tags[NO_DATA] = picture.no_data
             options = {"compression": "tiff_adobe_deflate", **source.encoding, "tiffinfo": tags}
             writer.write(pillow.encode([picture], request, **options))
             writer.newFrame()
@@ -99,6 +114,26 @@ def _photometric(tags: Tags) -> int:
 
 def _bits(tags: Tags) -> int:
     return max(tags.get(Tag.BitsPerSample, (1,)))
+
+
+def _is_plain_bands(tags: Tags) -> bool:
+    """Whether the page is an array of real numbers, which mean the same when they are written back."""
+    kinds, depths = set(tags.get(Tag.SampleFormat, (1,))), set(tags.get(Tag.BitsPerSample, (1,)))
+    return (
+        _photometric(tags) in (_WHITE_IS_ZERO, _GREY, _RGB, _CMYK)
+        and tags.get(Tag.InkSet, 1) == 1
+        and len(kinds) == len(depths) == 1
+        and kinds <= _NUMBERS.keys()
+        and depths <= {8, 16, 32, 64}
+        and tags.get(_DEPTH, 1) == 1
+    )
+
+
+def _changed_by_pillow(tags: Tags) -> str | None:
+    """Pillow widens int16, and reads 8 bits of 16-bit colour. That will do only for another format."""
+    if _bits(tags) == 16 and (tags.get(Tag.SamplesPerPixel, 1) > 1 or 2 in tags.get(Tag.SampleFormat, ())):
+        return "a TIFF of signed or coloured 16-bit samples"
+    return None
 
 
 def _beyond_pillow(tags: Tags) -> str | None:
@@ -168,7 +203,7 @@ def _page(image: Any, index: int, tags: Tags, request: Request) -> Picture:
         resolution=resolution,
         dropped_bits=bits > 8 and len(page.getbands()) > 1,
         white_is_zero=_photometric(tags) == _WHITE_IS_ZERO and page.mode == "L",
-        no_data=str(tags[_NO_DATA]) if _NO_DATA in tags else None,
+        no_data=str(tags[NO_DATA]) if NO_DATA in tags else None,
     )
     if bits == 12:
         picture.maximum = 4095

@@ -33,9 +33,25 @@ def segment(marker, body):
 
 @pytest.mark.parametrize("ending", [END, b"", bytes(9000)], ids=["end marker", "nothing", "zeros"])
 def test_a_cut_anywhere_fails(written, whole, ending):
-    # Before an end marker, a cut within the last few blocks may pass.
+    # Before an end marker, a progressive file may lack the last bits of its last few blocks.
     for length in range(100, len(whole) - (200 if ending == END else 4), len(whole) // 19):
         assert "truncated" in failure(written(whole[:length] + ending)), length
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_cut_in_the_last_block_fails(written, mode):
+    whole = encoded(noise(mode), "jpeg", quality=95)
+    for lost in range(2, 24):
+        assert "truncated" in failure(written(whole[: -2 - lost] + END)), lost
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+def test_our_decoder_reads_a_baseline_file(written, runs, mode):
+    path = written(encoded(noise(mode), "jpeg"))
+    resized(path)  # for the probe
+    runs.clear()
+    assert_same(resized(path, "--format", "png"), read(path).resize(SIZE, LANCZOS))
+    assert "idct" in runs.take()
 
 
 def test_a_cut_between_two_scans_fails(written):

@@ -33,6 +33,19 @@ def test_jpeg_is_what_a_pillow_script_writes(saved, runs, mode, flags, quality):
     assert runs.take()
 
 
+def test_linear_light_keeps_the_brightness_of_a_chequerboard(saved):
+    board = Image.fromarray((np.indices((48, 64)).sum(0) % 2 * 255).astype(np.uint8))
+    path = saved(board, "a.png")
+    assert resized(path, "--interpolation", "box").getextrema() == (128, 128)
+    assert resized(path, "--interpolation", "box", "--linear-light").getextrema() == (188, 188)
+    gamma = PngImagePlugin.PngInfo()
+    gamma.add(b"gAMA", struct.pack(">I", 100000))
+    for other in (saved(noise("CMYK"), "b.jpg"), saved(noise("F"), "b.tif"), saved(board, "b.png", pnginfo=gamma)):
+        assert "--linear-light" in failure(other, "--linear-light")
+    with pytest.raises(SystemExit):
+        parse(["a", "b", "--size", "9", "--linear-light", "--draft"])
+
+
 @pytest.mark.parametrize("name", INTERPOLATIONS)
 def test_every_interpolation(saved, name):
     member = name.removesuffix("-exact").upper()
@@ -158,7 +171,7 @@ def test_deep_colour_is_reported_in_other_formats(tmp_path, name):
     flags = [cv2.IMWRITE_AVIF_DEPTH, 10] if name == "a.avif" else []
     assert cv2.imwrite(str(tmp_path / name), np.full((48, 64, 3), 1000, np.uint16), flags)
     assert resized(tmp_path / name, "--format", "webp", warning="more than 8 bits").size == SIZE
-    assert attempt(tmp_path / name)[0].status is (Status.RESIZED if name == "a.avif" else Status.FAILED)
+    assert attempt(tmp_path / name)[0].status is (Status.FAILED if name == "a.jp2" else Status.RESIZED)
 
 
 def test_palette_is_filtered_in_colour_if_a_filter_is_named(saved):

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from resizefast._cli.job import Status
-from tests.cli.images.support import EXACT, attempt, encoded, failure, resized, result_of
+from tests.cli.images.support import EXACT, LANCZOS, SIZE, encoded, failure, resized, result_of
 from tests.cli.support import SRGB, noise
 
 tifffile = pytest.importorskip("tifffile")
@@ -43,7 +42,7 @@ def tiff(*pages, **options):
         ("separated", 4, ()),
     ],
 )
-def test_values_come_through_or_the_file_is_refused(written, photometric, bands, extra):
+def test_values_come_through(written, photometric, bands, extra):
     for dtype in ("u1", "i1", "u2", "i2", "f2", "u4", "i4", "f4", "f8") if bands == 1 else ("u1", "i1", "u2", "f4"):
         check_every_layout(written, photometric, bands, extra, dtype)
 
@@ -55,16 +54,72 @@ def check_every_layout(written, photometric, bands, extra, dtype):
         stored = pixels[..., 0] if bands == 1 else pixels.transpose(2, 0, 1) if planes else pixels
         options = {"planarconfig": 1 + planes, "extrasamples": extra} if bands > 1 else {}
         data = tiff(stored, photometric=photometric, byteorder=order, compression=compression, tile=tile, **options)
-        outcome, result = attempt(written(data), "--size", "40x48", *EXACT)
-        if outcome.status is Status.RESIZED:
-            with tifffile.TiffFile(result) as file:
-                assert file.pages[0].photometric.name.lower() == photometric
-                assert np.array_equal(file.asarray()[::2, ::2].reshape(pixels.shape), pixels)
-        else:
-            assert "cannot carry" in outcome.messages[0] or "more than 8 bits" in outcome.messages[0]
-            is_grey = (photometric, bands) == ("minisblack", 1)
-            is_usual = dtype == "u1" or (is_grey and dtype in ("u2", "i2", "i4", "f4"))
-            assert not is_usual or "unspecified" in extra or planes or order == ">"
+        with tifffile.TiffFile(result_of(written(data), "--size", "40x48", *EXACT)) as file:
+            page = file.pages[0]
+            assert (page.photometric.name.lower(), page.dtype) == (photometric, pixels.dtype)
+            assert tuple(sample.name.lower() for sample in page.extrasamples) == extra
+            result = page.asarray().transpose(1, 2, 0) if page.axes == "SYX" else page.asarray()
+            assert np.array_equal(result[::2, ::2].reshape(pixels.shape), pixels)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "wide", "low", "high"),
+    [
+        ("u1", "u1", 0, 255),
+        ("i1", "i4", -128, 127),
+        ("u2", "i4", 0, 65535),
+        ("i2", "i4", -32768, 32767),
+        ("u4", "i4", 0, 1 << 30),
+        ("i8", "i4", -(1 << 30), 1 << 30),
+        ("f2", "f4", -100, 100),
+        ("f4", "f4", -1e30, 1e30),
+        ("f8", "f4", -1e30, 1e30),
+    ],
+)
+def test_each_band_is_filtered_as_pillow_does_it(written, runs, dtype, wide, low, high):
+    # Far from the ends of the range, as Pillow clamps I;16 between its passes, and I nowhere.
+    pixels = (
+        np.random.default_rng(0).uniform(low + (high - low) / 4, high - (high - low) / 4, (48, 64, 7)).astype(dtype)
+    )
+    path = written(tiff(pixels, photometric="minisblack", planarconfig="contig", compression="lzw"))
+    result = tifffile.imread(result_of(path, warning="float32" if dtype == "f8" else None))
+    assert result.dtype == dtype and runs.take()
+    for band in range(7):
+        expected = Image.fromarray(pixels[..., band].astype(wide)).resize(SIZE, LANCZOS)
+        assert np.array_equal(result[..., band], np.asarray(expected).astype(dtype))
+
+
+@pytest.mark.parametrize(("dtype", "low", "high"), [("i1", -128, 127), ("i2", -32768, 32767), ("f2", -65504, 65504)])
+def test_overshoot_stops_at_the_end_of_the_range(written, dtype, low, high):
+    row = tifffile.imread(result_of(written(tiff(np.tile(np.repeat(np.array([low, high], dtype), 32), (48, 1))))))[0]
+    assert (row[:15] < 0).all() and (row[17:] > 0).all() and (row.min(), row.max()) == (low, high)
+
+
+@pytest.mark.parametrize("extra", [["unassalpha"], ["unspecified", "unassalpha"]])
+def test_transparent_pixels_of_16_bits_tint_nothing(written, extra):
+    pixels = np.full((48, 64, 3 + len(extra)), 1000, "u2")
+    pixels[:, ::2, :3], pixels[:, ::2, -1] = 60000, 0
+    result = tifffile.imread(result_of(written(tiff(pixels, photometric="rgb", extrasamples=extra))))
+    assert (result[..., :-1] == 1000).all() and result[12, 16, -1] == 500
+
+
+def test_the_tags_of_bands_are_heeded(written):
+    pixels = np.random.default_rng(0).integers(0, 65536, (48, 64, 3), "u2")
+    tags = [(274, "H", 1, 6), (42113, "s", 0, "7")]
+    path = written(tiff(pixels, photometric="rgb", extratags=tags, resolution=(200, 100), iccprofile=SRGB))
+    assert "nearest" in failure(path)
+    assert np.array_equal(tifffile.imread(result_of(path, "--size", "100%", "--no-orient", *EXACT)), pixels)
+    with tifffile.TiffFile(result_of(path, "--size", "100%", *EXACT)) as result:
+        page = result.pages[0]
+        assert np.array_equal(page.asarray(), np.rot90(pixels, -1)) and 274 not in page.tags
+        assert (page.nodata, page.resolution, page.iccprofile) == (7, (100, 200), SRGB)
+
+
+def test_bands_count_towards_the_limit_and_a_cut_is_noticed(written):
+    data = tiff(np.ones((48, 64, 8), "u2"), photometric="minisblack", planarconfig="contig", tile=(16, 16))
+    assert "--max-pixels" in failure(written(data), "--max-pixels", str(48 * 64 * 4 - 1))
+    assert result_of(written(data), "--max-pixels", str(48 * 64 * 4))
+    assert "truncated" in failure(written(data[:-10]))
 
 
 @pytest.mark.parametrize(
@@ -74,10 +129,20 @@ def check_every_layout(written, photometric, bands, extra, dtype):
         (np.zeros((8, 8, 13), "u2"), {"photometric": "minisblack", "planarconfig": "contig"}, "13 bands"),
         (np.zeros((8, 8), "i1"), {}, "int8 samples"),
         (np.zeros((8, 8), "u4"), {}, "uint32 samples"),
-        (np.zeros((8, 8), "c8"), {}, "complex64 samples"),
         (np.zeros((8, 8), "u2"), {"photometric": "miniswhite"}, "white-is-zero"),
         (np.zeros((8, 8), "f4"), {"byteorder": ">", "compression": "zlib"}, "big-endian"),
         (np.zeros((3, 8, 8), "u2"), {"photometric": "rgb", "planarconfig": "separate"}, "separate planes"),
+    ],
+)
+def test_what_only_tiff_holds_is_refused_for_another_format(written, pixels, options, cause):
+    message = failure(written(tiff(pixels, **options)), "--format", "png")
+    assert cause in message and "--format tiff" in message
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options", "cause"),
+    [
+        (np.zeros((8, 8), "c8"), {}, "complex64 samples"),
         (np.zeros((4, 16, 16), "u1"), {"photometric": "minisblack", "volumetric": True, "tile": (16, 16)}, "volume"),
         (GREY, {"bigtiff": True, "byteorder": ">"}, "BigTIFF"),
         (GREY, {"description": "ImageJ=1.54\nimages=40\n"}, "ImageJ stack of 40"),
@@ -89,7 +154,8 @@ def test_the_refusal_names_the_cause(written, pixels, options, cause):
 
 
 def test_a_later_page_is_checked_too(written):
-    assert "int8" in failure(written(tiff(GREY, GREY.astype("i1"))))
+    with tifffile.TiffFile(result_of(written(tiff(GREY, -GREY.astype("i1"))))) as result:
+        assert [page.asarray()[0, 0] for page in result.pages] == [90, -90]
     assert "transparency mask" in failure(written(tiff(GREY, (GREY > 0, {"subfiletype": 4, "photometric": "mask"}))))
 
 
@@ -137,7 +203,8 @@ def test_the_value_for_no_data_is_not_blended(written):
 
 def test_32_bit_values_do_not_overflow(written):
     step = np.tile(np.repeat(np.array([0, 2**31 - 1], "i4"), 32), (48, 1))
-    assert "overflow" in failure(written(tiff(step)))
+    for pixels in (step, step.astype("u4"), step * 1e30):
+        assert "overflow" in failure(written(tiff(pixels)))
 
 
 def test_a_damaged_pointer_to_exif_does_not_fail_the_picture(written):
