@@ -59,7 +59,8 @@ def call(function: Callable[..., int], request: Any, source: int, target: int) -
     except IndexError:
         workspace, _ = lent = _workspace(_FIRST_SCRATCH)
     while (status := function(request, source, target, isa, workspace)) == _NEEDS_SCRATCH:
-        workspace, _ = larger = _workspace(workspace.needed)
+        # Later tiles may need a little more, and each shortfall starts the call anew. Unused pages cost nothing.
+        workspace, _ = larger = _workspace(workspace.needed + workspace.needed // 8)
         if workspace.scratch_bytes <= _KEPT_SCRATCH:
             lent = larger
     ran = workspace.ran

@@ -127,6 +127,13 @@ def peak_growth(setup, work):
     return int(run_python(code))
 
 
+def test_tiles_that_differ_a_little_share_one_scratch(monkeypatch):
+    sizes, allocate = [], native._workspace
+    monkeypatch.setattr(native, "_workspace", lambda size: sizes.append(size) or allocate(size))
+    rf.resize(repeated_row(100_000, 40, 4, "interleaved"), (9, 39), "mks2021", alpha=True, linear_light=True)
+    assert sum(size > 1 << 23 for size in sizes) == 1
+
+
 @on_linux
 def test_the_measure_sees_a_passing_copy():
     assert peak_growth("", "np.ones(40_000_000, np.uint8)") > LIMIT
