@@ -1,6 +1,23 @@
 #include "feed.h"
 
-enum { STAGED_BUDGET = 256 << 10 };
+enum {
+    STAGED_BUDGET = 256 << 10,
+    FETCHED_BYTES = 2048, /* of a row; by then the CPU has seen where reading goes */
+    FIRST_FETCHED_ROWS = 8,
+    FETCHED_OUTPUTS = 3 /* how far ahead of a vertical pass */
+};
+
+/* The images of a batch are not in the cache, and the CPU cannot foresee where a row begins. */
+static void fetch_rows(const rf_feed *feed, int first, int end) {
+    const rf_reader *reader = &feed->reader;
+    const ptrdiff_t bytes = RF_MIN(reader->bytes, FETCHED_BYTES);
+    for (int y = first; y < end; y++) {
+        for (int p = 0; p < rf_planes(&reader->layout); p++) {
+            const uint8_t *row = rf_row(&feed->columns, y) + rf_plane_offset(&reader->layout, p);
+            for (ptrdiff_t at = 0; at < bytes; at += RF_LINE) __builtin_prefetch(row + at, 0, 2);
+        }
+    }
+}
 
 static int most_rows_under_a_strip(const rf_tile *tile) {
     int most = 0, last = tile->top + (int)tile->target.height - 1;
@@ -27,6 +44,12 @@ void rf_feed_init(rf_feed *feed, rf_tile *tile, const rf_axis *down) {
     feed->layout = reader->layout;
     feed->columns = tile->source;
     feed->columns.origin += left * tile->source.pixel_stride + reader->lowest_channel;
+    const int top = rf_start(tile->down, tile->top);
+    const int end = rf_end(tile->down, tile->top + (int)tile->target.height - 1);
+    if (top + 1 < end)
+        feed->row_pitch =
+            (ptrdiff_t)((uintptr_t)rf_row(&feed->columns, top + 1) - (uintptr_t)rf_row(&feed->columns, top));
+    if (!reader->slot_bytes) fetch_rows(feed, top, RF_MIN(top + FIRST_FETCHED_ROWS, end));
     feed->readable = RF_MAX(staged_rows ? (ptrdiff_t)width * reader->layout.step : reader->bytes, RF_BLOCK);
     feed->slot_bytes = down ? rf_lay_out_slot(&feed->layout, feed->readable) : reader->slot_bytes;
     feed->slots = rf_take(&tile->arena, tile->kernels->strip_rows * feed->slot_bytes);
@@ -46,6 +69,10 @@ static void filter_window_rows(const rf_feed *feed, int y, uint8_t *to, ptrdiff_
 }
 
 void rf_feed_row(const rf_feed *feed, int y, uint8_t *to, ptrdiff_t plane_pitch) {
+    const int ahead = y + FETCHED_OUTPUTS;
+    const rf_tile *tile = feed->reader.tile;
+    if (ahead < tile->top + tile->target.height)
+        fetch_rows(feed, RF_MAX(rf_end(feed->down, ahead - 1), rf_start(feed->down, ahead)), rf_end(feed->down, ahead));
     for (int t = 0, start = rf_start(feed->down, y), taps = rf_count(feed->down, y); t < taps; t++)
         feed->window_rows[t] = rf_read(&feed->reader, start + t, feed->left, NULL);
     filter_window_rows(feed, y, to, plane_pitch);

@@ -11,6 +11,7 @@ typedef struct {
     rf_layout layout;    /* of the rows that come out */
     ptrdiff_t readable;
     rf_view columns; /* the source, from the first byte that the tile needs */
+    ptrdiff_t row_pitch;
     uint8_t *slots;
     size_t slot_bytes;
     /* Only for the vertical pass: */

@@ -52,6 +52,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
         .readable = feed->readable,
         .plane_values = planes > 1 ? plane_values : 0,
         .image_bytes = feed->slot_bytes ? 0 : tile->source.height * tile->source.width * tile->source.channels,
+        .row_pitch = feed->slot_bytes ? 0 : feed->row_pitch,
         .then = &pass,
         .strip_rows = kernels->strip_rows,
         .group_rows = kernels->group_rows,
@@ -63,7 +64,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     /* The ring's pointers are listed twice over, so that any run of them is contiguous. */
     const int pairing = job.group_rows - 1, strip_groups = job.strip_rows >> pairing;
     const int ring_size = ((down->taps + 2 * pairing) >> pairing) + strip_groups - 1;
-    const size_t pitch = (size_t)planes * plane_values * kernels->value_bytes;
+    const size_t pitch = (size_t)planes * plane_values * kernels->value_bytes + RF_LINE;
     uint8_t **ring = rf_take(&tile->arena, 2 * (size_t)ring_size * sizeof *ring);
     uint8_t *groups = rf_take(&tile->arena, ring_size * pitch + RF_GROUP_OVERREAD);
     if (rf_arena_full(&tile->arena)) return;

@@ -5,7 +5,7 @@
 #include "../simd/families/kernels.h"
 #include "convert.h"
 
-enum { UNPREMULTIPLY = 1, SPLIT = 2, MIRROR = 4, JOIN = 8, CONVERT = 16, SCATTER = 32 };
+enum { UNPREMULTIPLY = 1, SPLIT = 2, MIRROR = 4, JOIN = 8, CONVERT = 16, SCATTER = 32, CONVERT_PIXELS = 64 };
 enum { BATCH_BYTES = 6 << 10 };
 
 bool rf_wants_planes(const rf_view *target) {
@@ -46,6 +46,9 @@ void rf_writer_init(rf_writer *writer, rf_tile *tile, rf_layout layout) {
             rf_convert_lanes(tile->convert, tile->kernels->isa, tile->first_channel + p, step, writer->lanes + p);
         tile->ran |= RF_RAN_CONVERT;
     }
+    if ((writer->stages | MIRROR) == (SPLIT | MIRROR | CONVERT) && channels == 3 && target->width >= RF_BLOCK &&
+        tile->kernels->convert_pixels && writer->lanes && writer->lanes->use_formula && !target->by_rows)
+        writer->stages = CONVERT_PIXELS;
 }
 
 static rf_view buffered(const rf_writer *writer, int turn, int first, int step, int64_t item) {
@@ -132,8 +135,22 @@ static void run_stage(const rf_writer *writer, int stage, int step, const rf_vie
     }
 }
 
+static void convert_pixels(const rf_writer *writer, const rf_view *from, int first, int count) {
+    const rf_tile *tile = writer->tile;
+    const rf_view *to = &tile->target;
+    const rf_converting job = {writer->layout, (size_t)to->width, from->by_rows ? 1 : count,
+                               to->row_stride, from->row_stride,  to->channel_stride,
+                               tile->mirror,   writer->lanes};
+    for (int y = first; y < first + count; y += job.rows)
+        tile->kernels->convert_pixels(rf_row(to, y), rf_row(from, y), &job);
+}
+
 void rf_write(const rf_writer *writer, const rf_view *rows, int first, int count) {
     const rf_view *target = &writer->tile->target;
+    if (writer->stages == CONVERT_PIXELS) {
+        convert_pixels(writer, rows, first, count);
+        return;
+    }
     int step = writer->layout.step;
     if (!writer->stages && rf_row(rows, first) != rf_row(target, first))
         run_stage(writer, 0, step, target, rows, first, count);

@@ -83,6 +83,7 @@ struct rf_across {
     ptrdiff_t readable; /* bytes of each row (of each plane) that may be read: RF_BLOCK or more */
     int plane_values;
     int64_t image_bytes; /* of the image that the rows lie in; 0 if they lie in scratch */
+    ptrdiff_t row_pitch; /* the usual distance between its rows, which only a prefetch may trust */
     const rf_down *then;
     /* These begin as the set's. Its plan may name others, and fewer rows. */
     int strip_rows, group_rows;
@@ -91,9 +92,22 @@ struct rf_across {
     void *plan;
 };
 
-/* An image of a batch is cold at any size, and a needless prefetch costs next to nothing. */
-static inline bool rf_worth_a_prefetch(const rf_across *job) {
-    return job->image_bytes > 64 << 10;
+/* Deals the next strip out to the pieces of this one, in address order. Its rows need not touch: they may be a crop's.
+ */
+typedef struct {
+    int64_t row, column, advance, bytes, pitch;
+} rf_fetches;
+
+static inline rf_fetches rf_fetches_for(const rf_across *job, int pieces) {
+    const int64_t bytes = job->readable + RF_LINE / 2, in_a_row = RF_MAX(pieces / job->strip_rows, 1);
+    return (rf_fetches){0, 0, RF_DIVIDE_UP(bytes, in_a_row), bytes, job->row_pitch};
+}
+
+/* From the next strip's first row. */
+static inline int32_t rf_next_fetch(rf_fetches *fetches) {
+    if (fetches->column >= fetches->bytes) fetches->column = 0, fetches->row += fetches->pitch;
+    fetches->column += fetches->advance;
+    return (int32_t)(fetches->row + fetches->column - fetches->advance);
 }
 
 /* Whether each channel of the result is made on its own. */
@@ -133,6 +147,16 @@ typedef struct {
     ptrdiff_t to_pitch, from_pitch;
 } rf_mirroring;
 
+/* Rows of pixels with three channels, to planes of floats. Every channel's lanes `use_formula`. */
+typedef struct {
+    rf_layout layout;
+    size_t pixels; /* RF_BLOCK or more */
+    int rows;
+    ptrdiff_t to_pitch, from_pitch, plane_pitch;
+    bool mirror;
+    const rf_lanes *lanes;
+} rf_converting;
+
 /* `n` bytes of pixels with 2 or 4 channels (then `alpha` is `from`), or of one plane (channels = 1).
  * `to` may be `from`. */
 typedef void rf_alpha_kernel(uint8_t *to, const uint8_t *from, const uint8_t *alpha, size_t n, int channels);
@@ -161,6 +185,9 @@ typedef struct {
 
     rf_alpha_kernel *premultiply, *unpremultiply;
     void (*convert)(uint8_t *to, const uint8_t *from, size_t n, const rf_lanes *lanes);
+
+    /* Splits, mirrors and converts at once. May be NULL. */
+    void (*convert_pixels)(uint8_t *to, const uint8_t *from, const rf_converting *job);
 } rf_kernels;
 
 /* NULL for a set that this build lacks. */

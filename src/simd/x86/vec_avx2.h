@@ -60,6 +60,23 @@ INLINE void v_load_lanes_twice(vec *first, vec *second, const uint8_t *const *ro
     *second = v_load_lanes(rows, at + distance);
 }
 
+/* How to load VEC_INTS pixels of 3 or 4 bytes, and no other byte. Each lane gets four, after `skipped` bytes. */
+typedef struct {
+    vec skipped;
+    ptrdiff_t at[LANES];
+} v_quads;
+
+INLINE v_quads v_quads_of(int step, bool backwards) {
+    const int second = 8 * step - 16, skipped = 4 * step - second;
+    const __m128i none = _mm_setzero_si128(), some = _mm_set1_epi32(skipped);
+    return backwards ? (v_quads){_mm256_setr_m128i(some, none), {second, 0}}
+                     : (v_quads){_mm256_setr_m128i(none, some), {0, second}};
+}
+
+INLINE vec v_load_quads(const uint8_t *from, const v_quads *quads) {
+    return v_load_two_blocks(from + quads->at[0], from + quads->at[1]);
+}
+
 /* sum + a0 * b0 + a1 * b1, for the two int16 of each int32. */
 INLINE vec v_multiply_add(vec sum, vec a, vec b) {
     __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(a, b))); /* see v_settled */

@@ -61,6 +61,21 @@ INLINE void v_load_lanes_twice(vec *first, vec *second, const uint8_t *const *ro
     *second = _mm512_permutex2var_epi32(two[0], _mm512_add_epi32(pick, _mm512_set1_epi32(distance / 4)), two[1]);
 }
 
+typedef struct {
+    vec skipped, order;
+    __mmask64 bytes;
+} v_quads;
+
+INLINE v_quads v_quads_of(int step, bool backwards) {
+    int32_t order[VEC_INTS];
+    for (int i = 0; i < VEC_INTS; i++) order[i] = (backwards ? 3 - i / 4 : i / 4) * step + i % 4;
+    return (v_quads){_mm512_setzero_si512(), v_load(order), first_bytes((size_t)step * VEC_INTS)};
+}
+
+INLINE vec v_load_quads(const uint8_t *from, const v_quads *quads) {
+    return _mm512_permutexvar_epi32(quads->order, _mm512_maskz_loadu_epi8(quads->bytes, from));
+}
+
 INLINE vec v_multiply_add(vec sum, vec a, vec b) {
 #if defined(__clang__) || defined(RF_EMULATE_AVX512)
     return _mm512_dpwssd_epi32(sum, a, b);

@@ -8,7 +8,9 @@
 #include "set.h"
 
 static void plan_across(rf_across *job, rf_arena *arena) {
-    if (!rf_plan_interpolation(job, arena) && !rf_plan_sweep(job, arena) && !rf_plan_direct(job, arena))
+    job->strip_rows = STRIP;
+    if (!rf_plan_interpolation(job, arena) && !rf_plan_sweep(job, arena) && !rf_plan_stacks(job, arena) &&
+        !rf_plan_direct(job, arena))
         plan_pairs(job, arena);
 }
 

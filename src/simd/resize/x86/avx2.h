@@ -7,6 +7,7 @@
 /* Each plan returns false, and takes nothing, where its kernel does not suit. */
 bool rf_plan_interpolation(rf_across *job, rf_arena *arena);
 bool rf_plan_sweep(rf_across *job, rf_arena *arena);
+bool rf_plan_stacks(rf_across *job, rf_arena *arena);
 bool rf_plan_direct(rf_across *job, rf_arena *arena);
 
 void rf_split_avx2(uint8_t *const *planes, const uint8_t *from, size_t pixels, int step);

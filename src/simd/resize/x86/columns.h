@@ -39,9 +39,6 @@ typedef struct {
     int block_pixels;
     bool sparse; /* windows lie far apart, so each has a block of its own */
     tap_start *starts;
-    /* Each window's `middle` columns hold all its high limbs that are not zero. NULL unless that pays. */
-    tap_start *middles;
-    int middle;
     chunk *chunks;
     vec *columns, *packed;
     /* Where weighing takes long it fetches half of the next strip, to keep the memory busy. */

@@ -66,10 +66,9 @@ INLINE vec make_group(const uint8_t *const *rows, const direct_step *step, const
         const vec products = V(maddubs_epi16)(V(packus_epi16)(pixels[0], pixels[1]), limbs[1]);
         upper = k ? v_settled(V(add_epi16)(upper, products)) : products;
     }
-    if (!wide) return pair_rows(lower, lower + 1, pairing, false);
+    if (!wide) return pair_rows(lower[0], lower[1], pairing);
     const vec by_turns = v_each_lane(_mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
-    const vec carries = v_blend_words(V(srli_epi32)(lower[0], 16), lower[1]);
-    return V(mulhrs_epi16)(V(add_epi16)(carries, V(shuffle_epi8)(upper, by_turns)), pairing->rounder);
+    return pair_wide_rows(lower, V(shuffle_epi8)(upper, by_turns));
 }
 
 INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_t *const *ring, direct_shape shape,
@@ -85,7 +84,7 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     const ptrdiff_t steps = plan->steps;
     for (int p = 0; p < (by_planes ? job->source.channels : 1); p++) {
         const ptrdiff_t plane = by_planes ? job->source.offset[p] : 0;
-        const uintptr_t ahead = rf_worth_a_prefetch(job) ? (uintptr_t)strip[STRIP] + (uintptr_t)plane : 0;
+        volatile const uintptr_t ahead = (uintptr_t)strip[STRIP] + (uintptr_t)plane;
         const uint8_t *rows[STRIP];
         RF_UNROLLED_FOR (int r = 0; r < STRIP; r++) {
             rows[r] = strip[r] + plane;
@@ -93,15 +92,15 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
         }
         /* Registers are scarce. These ends stay in memory, and one index counts up to them all. */
         uint8_t *volatile groups[STRIP / 2];
-        const uint8_t *volatile const places = (const uint8_t *)(plan->from + steps);
+        const uint8_t *volatile const places = (const uint8_t *)(plan->places + steps);
         RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++)
             groups[g] = ring[g] + 4 * (ptrdiff_t)p * job->plane_values + steps * VEC_BYTES;
         const vec *table = plan->tables;
-        for (ptrdiff_t i = -steps * (ptrdiff_t)sizeof *plan->from; i; i += sizeof *plan->from) {
+        for (ptrdiff_t i = -steps * (ptrdiff_t)sizeof *plan->places; i; i += sizeof *plan->places) {
             UNINDEXED(i);
-            const int32_t *from = (const int32_t *)(places + i);
-            RF_UNROLLED_FOR (int lane = 0; lane < LANES; lane++) step.from[lane] = from[lane];
-            if (ahead) prefetch_lines(ahead + (uintptr_t)step.from[0] * STRIP, lines);
+            const step_places *place = (const step_places *)(places + i);
+            RF_UNROLLED_FOR (int lane = 0; lane < LANES; lane++) step.from[lane] = place->from[lane];
+            prefetch_lines(ahead + (uintptr_t)place->fetch, lines);
             step.masks[0] = *table++;
             RF_UNROLLED_FOR (int k = 1; k < shape.per_load; k++)
                 step.masks[k] = V(add_epi8)(step.masks[k - 1], next_pair);
@@ -109,8 +108,8 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
                 RF_UNROLLED_FOR (int limb = 0; limb <= wide; limb++) step.limbs[k][limb] = *table++;
             RF_UNROLLED_FOR (int g = 0; g < STRIP / 2; g++) {
                 vec group = make_group(rows + 2 * g, &step, &pairing, shape, wide);
-                if (clips) group = V(min_epi16)(V(max_epi16)(group, V_BITS(setzero)()), V(set1_epi16)(255));
-                v_store(groups[g] + i * (VEC_BYTES / (ptrdiff_t)sizeof *plan->from), group);
+                if (clips) group = clip_words(group);
+                v_store(groups[g] + i * (VEC_BYTES / (ptrdiff_t)sizeof *plan->places), group);
             }
         }
     }
@@ -124,8 +123,8 @@ INLINE void run_direct(const rf_across *job, const uint8_t *const *strip, uint8_
     DO(1, 1, 0, 0) DO(2, 1, 0, 0) DO(3, 1, 0, 0) \
     DO(2, 2, 0, 0) DO(3, 2, 0, 0) DO(4, 2, 0, 0) DO(5, 2, 0, 0) DO(6, 2, 0, 0) \
     DO(3, 3, 0, 0) DO(5, 3, 0, 0) DO(6, 3, 0, 0) \
-    DO(4, 1, 0, 1) DO(5, 1, 0, 1) DO(6, 1, 0, 1) DO(7, 1, 0, 1) DO(8, 1, 0, 1) DO(10, 1, 0, 1) DO(12, 1, 0, 1) \
-    DO(3, 1, 0, 3) DO(4, 1, 0, 3) DO(5, 1, 0, 3) DO(6, 1, 0, 3) DO(7, 1, 0, 3) DO(8, 1, 0, 3) \
+    DO(4, 1, 0, 1) DO(5, 1, 0, 1) DO(6, 1, 0, 1) DO(7, 1, 0, 1) \
+    DO(3, 1, 0, 3) DO(4, 1, 0, 3) DO(5, 1, 0, 3) DO(6, 1, 0, 3) DO(7, 1, 0, 3) \
     DO(3, 1, 0, 4) DO(4, 1, 0, 4) DO(5, 1, 0, 4) DO(6, 1, 0, 4) DO(7, 1, 0, 4)
 #define NAME(a, b, c, d, wide, clips) direct_##a##_##b##c##d##_##wide##clips
 #define DEFINE_ONE(a, b, c, d, wide, clips) \
@@ -150,7 +149,7 @@ TARGET bool rf_plan_direct(rf_across *job, rf_arena *arena) {
     if (!kernel) return false;
     const bool wide = job->axis->high;
     direct_plan plan = {kernel->shape, steps}, *kept = job->plan = rf_take(arena, sizeof plan);
-    plan.from = rf_take(arena, (size_t)steps * sizeof *plan.from);
+    plan.places = rf_take(arena, (size_t)steps * sizeof *plan.places);
     plan.tables = rf_take(arena, (size_t)steps * (1 + (plan.shape.pairs << wide)) * sizeof(vec));
     job->run = kernel->run[wide][job->axis->clips];
     if (rf_arena_full(arena)) return true;

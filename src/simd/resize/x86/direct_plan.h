@@ -6,7 +6,7 @@
  * neighbours' loads. All pairs use the step's one mask, moved along. A window that the mask cannot reach begins
  * earlier, with zero weights. */
 
-enum { MOST_DIRECT_PAIRS = 12, MOST_PER_LOAD = 3 };
+enum { MOST_DIRECT_PAIRS = 7, MOST_PER_LOAD = 3 };
 
 typedef struct {
     int pairs, per_load;
@@ -28,9 +28,14 @@ typedef struct {
 } direct_kernel;
 
 typedef struct {
+    _Alignas(RF_BLOCK) int32_t from[LANES];
+    int32_t fetch;
+} step_places;
+
+typedef struct {
     direct_shape shape;
     int steps;
-    int32_t (*from)[LANES];
+    step_places *places;
     vec *tables; /* for each step its mask, then each pair's low limbs and, as bytes, its high ones */
 } direct_plan;
 
@@ -169,13 +174,15 @@ static TARGET void list_steps(const rf_across *shared, const direct_plan *plan) 
     const vec slack = V(set1_epi32)(RF_BLOCK - 2 * shape.per_load * step), both_words = V(set1_epi32)(0x10001);
     const vec inverse = V(set1_epi32)(RF_DIVIDE_UP(1 << 14, step));
     value_walk walk = begin_walk(&job);
+    rf_fetches fetches = rf_fetches_for(&job, plan->steps);
     vec *table = plan->tables;
     for (int i = 0; i < plan->steps; i++, table += 1 + shape.pairs * limbs) {
         const step_windows windows = next_windows(&job, &walk);
         vec from = least_of_each_lane(windows.first_byte);
         from = V(min_epi32)(shape.one_block ? least_of_both_lanes(from) : from, last_from);
-        _mm_storel_epi64((void *)plan->from[i],
+        _mm_storel_epi64((void *)plan->places[i].from,
                          _mm_unpacklo_epi32(V(castsi256_si128)(from), V(extracti128_si256)(from, 1)));
+        plan->places[i].fetch = rf_next_fetch(&fetches);
 
         const vec byte = V(sub_epi32)(windows.first_byte, from);
         /* The taps by which a window must begin earlier. */

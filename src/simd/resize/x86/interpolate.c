@@ -31,9 +31,9 @@ INLINE void interpolate_plane(const interpolation_plan *plan, const uint8_t *con
         UNINDEXED(groups[r]);
     }
     const vec *table = plan->tables;
-    const int32_t *at = plan->from[0];
+    const int32_t *at = plan->from[0], *fetch = plan->fetches;
     for (ptrdiff_t i = 0, end = plan->vectors * (ptrdiff_t)VEC_BYTES; i < end; i += 2 * VEC_BYTES) {
-        if (ahead) prefetch_lines(ahead + (uintptr_t)at[0] * ROWS, ROWS / 2);
+        prefetch_lines(ahead + (uintptr_t)*fetch++, ROWS / 2);
         RF_UNROLLED_FOR (int j = 0; j < 2; j++, at += LANES, table += 2 + wide) {
             const ptrdiff_t first = at[0], second = at[1];
             const vec mask = table[0], factor = table[1], high = table[1 + wide];
@@ -49,7 +49,7 @@ INLINE void interpolate_across(const rf_across *job, const uint8_t *const *strip
     for (int p = 0; p < (rf_by_planes(job) ? job->source.channels : 1); p++) {
         const ptrdiff_t plane = rf_by_planes(job) ? job->source.offset[p] : 0;
         interpolate_plane(job->plan, strip, plane, groups, 4 * (ptrdiff_t)p * job->plane_values,
-                          rf_worth_a_prefetch(job) ? (uintptr_t)strip[ROWS] + (uintptr_t)plane : 0, wide);
+                          (uintptr_t)strip[ROWS] + (uintptr_t)plane, wide);
     }
 }
 

@@ -7,7 +7,8 @@ enum { LANE_VALUES = 8 };
 typedef struct {
     int vectors;
     int32_t (*from)[LANES];
-    vec *tables; /* for each vector its mask, its factors and, if there are any, its high limbs */
+    int32_t *fetches; /* for each block */
+    vec *tables;      /* for each vector its mask, its factors and, if there are any, its high limbs */
 } interpolation_plan;
 
 /* A spare byte counts: the mask makes it zero. */
@@ -89,10 +90,13 @@ static TARGET void plan_interpolation(rf_across *job, rf_arena *arena) {
                        *kept = job->plan = rf_take(arena, sizeof plan);
     plan.from = rf_take(arena, (size_t)plan.vectors * sizeof *plan.from);
     plan.tables = rf_take(arena, (size_t)plan.vectors * (job->axis->high ? 3 : 2) * sizeof(vec));
+    plan.fetches = rf_take(arena, (size_t)plan.vectors / 2 * sizeof *plan.fetches);
     int16_t *lists[3];
     for (int k = 0; k < 3; k++) lists[k] = rf_take(arena, ((size_t)job->count + LANE_VALUES) * sizeof(int16_t));
     if (rf_arena_full(arena)) return;
     *kept = plan;
+    rf_fetches fetches = rf_fetches_for(job, plan.vectors / 2);
+    for (int i = 0; i < plan.vectors / 2; i++) plan.fetches[i] = rf_next_fetch(&fetches);
     list_outputs(job, lists[0], lists[1], lists[2]);
     switch (values) {
         case 1: list_vectors(job, &plan, lists, 1); break;

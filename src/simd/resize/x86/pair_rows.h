@@ -13,11 +13,20 @@ INLINE row_pairing pairing_for(int shift) {
                          V(set1_epi16)((short)(1 << (15 - fraction)))};
 }
 
-/* A row has the sum of its low limbs and, if `wide`, then that of its high ones. Nothing is clipped. */
-INLINE vec pair_rows(const vec *a, const vec *b, const row_pairing *pairing, bool wide) {
-    const vec low = wide ? V(add_epi32)(V(srli_epi32)(a[0], 16), a[1]) : V(srav_epi32)(a[0], pairing->to_low_word);
-    const vec high = wide ? V(add_epi32)(b[0], V(slli_epi32)(b[1], 16)) : V(sllv_epi32)(b[0], pairing->to_high_word);
-    return V(mulhrs_epi16)(v_blend_words(low, high), pairing->rounder);
+/* Nothing is clipped. */
+INLINE vec pair_rows(vec a, vec b, const row_pairing *pairing) {
+    const vec both = v_blend_words(V(srav_epi32)(a, pairing->to_low_word), V(sllv_epi32)(b, pairing->to_high_word));
+    return V(mulhrs_epi16)(both, pairing->rounder);
+}
+
+/* From each row's sum of low limbs, and the sums of the high ones, which are paired already. */
+INLINE vec pair_wide_rows(const vec *low, vec high) {
+    const vec carries = v_blend_words(V(srli_epi32)(low[0], 16), low[1]);
+    return V(mulhrs_epi16)(V(add_epi16)(carries, high), pairing_for(RF_WIDE_SHIFT).rounder);
+}
+
+INLINE vec clip_words(vec words) {
+    return V(min_epi16)(V(max_epi16)(words, V_BITS(setzero)()), V(set1_epi16)(255));
 }
 
 #endif

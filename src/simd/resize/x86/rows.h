@@ -1,4 +1,4 @@
-/* The kernels that work on one row at a time: shuffles, alpha and conversion to floats. */
+/* The kernels that work on one row at a time: shuffles and alpha. */
 
 INLINE void shuffle_rows(const rf_shuffle *shuffle, uint8_t *const *restrict to, const uint8_t *const *restrict from,
                          int rows) {
@@ -86,78 +86,4 @@ static TARGET void premultiply(uint8_t *to, const uint8_t *from, const uint8_t *
 
 static TARGET void unpremultiply(uint8_t *to, const uint8_t *from, const uint8_t *alpha, size_t n, int channels) {
     alpha_by_channels(to, from, alpha, n, channels, true);
-}
-
-typedef struct {
-    vec_float gain, gain_rest, mean, scale, scale_rest;
-    vec table_at;
-} coefficients;
-
-INLINE coefficients coefficients_at(const rf_lanes *lanes, size_t lane) {
-    return (coefficients){V(loadu_ps)(lanes->gain + lane),       V(loadu_ps)(lanes->gain_rest + lane),
-                          V(loadu_ps)(lanes->mean + lane),       V(loadu_ps)(lanes->scale + lane),
-                          V(loadu_ps)(lanes->scale_rest + lane), v_load(lanes->table_at + lane)};
-}
-
-INLINE vec_float times_split(vec_float value, vec_float factor, vec_float rest) {
-    return V(fmadd_ps)(value, factor, V(mul_ps)(value, rest));
-}
-
-INLINE void convert_block(uint8_t *to, const uint8_t *from, coefficients k, rf_float_type type, bool use_formula,
-                          const uint32_t *table) {
-    vec bits = v_load_bytes_as_ints(from);
-    if (use_formula) {
-        vec_float value = times_split(V(cvtepi32_ps)(bits), k.gain, k.gain_rest);
-        value = times_split(V(sub_ps)(value, k.mean), k.scale, k.scale_rest);
-        if (type == RF_FLOAT16) {
-            v_store_float16(to, value);
-            return;
-        }
-        bits = v_float_bits(value);
-        if (type == RF_BFLOAT16) { /* to nearest, ties to even */
-            vec odd = V_BITS (and)(V(srli_epi32)(bits, 16), V(set1_epi32)(1));
-            bits = V(srli_epi32)(V(add_epi32)(bits, V(add_epi32)(odd, V(set1_epi32)(0x7fff))), 16);
-        }
-    } else {
-        bits = v_look_up(table, V(add_epi32)(bits, k.table_at));
-    }
-    if (type == RF_FLOAT32)
-        v_store(to, bits);
-    else
-        v_store_low_halves(to, bits);
-}
-
-/* Unless there are three channels, all vectors have the same coefficients, and those stay in registers. */
-INLINE void convert_row(uint8_t *restrict to, const uint8_t *from, size_t n, const rf_lanes *restrict lanes,
-                        rf_float_type type, bool use_formula) {
-    const size_t item = type == RF_FLOAT32 ? 4 : 2;
-    const uint32_t *table = lanes->table;
-    size_t x = 0;
-    if (lanes->channels != 3) {
-        const coefficients k = coefficients_at(lanes, 0);
-        for (; x + VEC_BYTES <= n; x += VEC_BYTES)
-            RF_UNROLLED_FOR (size_t i = 0; i < VEC_BYTES; i += VEC_INTS)
-                convert_block(to + (x + i) * item, from + x + i, k, type, use_formula, table);
-    } else {
-        for (; x + 3 * VEC_INTS <= n; x += 3 * VEC_INTS)
-            RF_UNROLLED_FOR (size_t i = 0; i < 3 * VEC_INTS; i += VEC_INTS)
-                convert_block(to + (x + i) * item, from + x + i, coefficients_at(lanes, i), type, use_formula, table);
-    }
-    for (; x < n; x += VEC_INTS) { /* the last vector overlaps the one before; 12 lanes suit any channels */
-        const size_t at = RF_MIN(x, n - VEC_INTS);
-        convert_block(to + at * item, from + at, coefficients_at(lanes, at % 12), type, use_formula, table);
-    }
-}
-
-static TARGET void convert(uint8_t *to, const uint8_t *from, size_t n, const rf_lanes *lanes) {
-    if (n < VEC_INTS)
-        rf_kernels_scalar.convert(to, from, n, lanes);
-    else if (!lanes->use_formula)
-        convert_row(to, from, n, lanes, lanes->type, false);
-    else if (lanes->type == RF_FLOAT32)
-        convert_row(to, from, n, lanes, RF_FLOAT32, true);
-    else if (lanes->type == RF_FLOAT16)
-        convert_row(to, from, n, lanes, RF_FLOAT16, true);
-    else
-        convert_row(to, from, n, lanes, RF_BFLOAT16, true);
 }

@@ -1,10 +1,10 @@
 /* The horizontal pass of AVX2 for strong reductions in which a pixel lies in two windows at most, as
- * with bilinear. It shuffles each pixel once, for both, and stores nothing but results.
+ * with bilinear, and weights have one limb. It shuffles each pixel once, for both, and stores nothing but results.
  *
  * A lane is a row, and a load is four pixels. Four channels take two products for each window:
  *   first    i16  | R0 R1 | G0 G1 | B0 B1 | A0 A1 |
  *   second   i16  | R2 R3 | G2 G3 | B2 B3 | A2 A3 |
- * With three channels and one limb, the windows share the second:
+ * With three channels, the windows share the second:
  *   first    i16  | R0 R1 | R2 R3 | G0 G1 | G2 G3 |
  *   second   i16  | B0 B1 | B2 B3 | B0 B1 | B2 B3 | */
 #include "../../cpu.h"
@@ -22,12 +22,12 @@ enum { SWEPT_ROWS = 4, SWEPT_VECTORS = SWEPT_ROWS / LANES };
 /* What is known at compile time. */
 typedef struct {
     int channels;
-    bool odd, wide;
+    bool odd;
     int pairs; /* 0 unless it is known too, and the pixels are dense */
 } sweep_shape;
 
 typedef struct {
-    vec low[2], shared, high[2];
+    vec own[2], shared;
 } sweep_sums;
 
 INLINE vec add_products(vec sum, vec pixels, vec weights, bool begins) {
@@ -36,7 +36,7 @@ INLINE vec add_products(vec sum, vec pixels, vec weights, bool begins) {
 
 INLINE void sweep_load(sweep_sums *sums, const uint8_t *const *rows, ptrdiff_t at, const sweep_masks *masks,
                        const sweep_weights *weights, sweep_shape shape, bool first) {
-    const bool shares = shares_second(shape.channels, shape.wide), has_second = !(first && shape.odd);
+    const bool shares = shape.channels == 3, has_second = !(first && shape.odd);
     vec for_first[2];
     RF_UNROLLED_FOR (int side = 0; side < 2; side++)
         for_first[side] = shares ? V(broadcastq_epi64)(_mm_loadl_epi64((const void *)weights->low[side]))
@@ -48,14 +48,9 @@ INLINE void sweep_load(sweep_sums *sums, const uint8_t *const *rows, ptrdiff_t a
             sums->shared =
                 add_products(sums->shared, back, v_each_lane(_mm_loadu_si128((const void *)weights->low)), false);
         RF_UNROLLED_FOR (int side = 0; side < 2; side++) {
-            const bool begins = first && side == BEGINNING;
-            sums->low[side] = add_products(sums->low[side], front, for_first[side], begins);
+            sums->own[side] = add_products(sums->own[side], front, for_first[side], first && side == BEGINNING);
             if (!shares && has_second)
-                sums->low[side] = add_products(sums->low[side], back, weight_pair(weights->low[side], 1), false);
-            if (!shape.wide) continue;
-            const vec products =
-                V(maddubs_epi16)(V(shuffle_epi8)(bytes, masks->bytes), weight_pair((const void *)weights->high, side));
-            sums->high[side] = v_settled(begins ? products : V(add_epi16)(sums->high[side], products));
+                sums->own[side] = add_products(sums->own[side], back, weight_pair(weights->low[side], 1), false);
         }
     }
 }
@@ -67,13 +62,11 @@ INLINE vec add_neighbours(vec a, vec b) {
 }
 
 /* Returns the sums of the window that has ended, and gives its place to the one that has begun. */
-INLINE void end_window(vec *ended, sweep_sums *sums, sweep_shape shape) {
-    ended[0] = sums->low[ENDING];
-    if (shares_second(shape.channels, shape.wide)) ended[0] = add_neighbours(ended[0], sums->shared);
-    ended[1] = V(madd_epi16)(sums->high[ENDING], V(set1_epi16)(1));
-    sums->low[ENDING] = sums->low[BEGINNING];
-    sums->high[ENDING] = sums->high[BEGINNING];
+INLINE vec end_window(sweep_sums *sums, sweep_shape shape) {
+    const vec ended = shape.channels == 3 ? add_neighbours(sums->own[ENDING], sums->shared) : sums->own[ENDING];
+    sums->own[ENDING] = sums->own[BEGINNING];
     sums->shared = V(bsrli_epi128)(sums->shared, 8);
+    return ended;
 }
 
 /* Each lane of `results` is pixel x of a group. */
@@ -105,8 +98,7 @@ INLINE void sweep_rows(const rf_across *shared, const uint8_t *const *strip, uin
     for (ptrdiff_t x = 0; x <= job.count; x++) {
         if (__builtin_expect(plan.segments[x].skipped != skipped, 0)) {
             const vec more = V(set1_epi8)((char)(plan.segments[x].skipped - skipped));
-            masks = (sweep_masks){V(add_epi8)(masks.first, more), V(add_epi8)(masks.second, more),
-                                  V(add_epi8)(masks.bytes, more)};
+            masks = (sweep_masks){V(add_epi8)(masks.first, more), V(add_epi8)(masks.second, more)};
             skipped = plan.segments[x].skipped;
         }
         const ptrdiff_t from = plan.segments[x].from;
@@ -121,21 +113,20 @@ INLINE void sweep_rows(const rf_across *shared, const uint8_t *const *strip, uin
             prefetch_lines(ahead + (uintptr_t)at * SWEPT_ROWS, 1);
             sweep_load(sums, rows, at, &masks, weights++, shape, false);
         }
-        vec ended[SWEPT_VECTORS][2];
-        RF_UNROLLED_FOR (int i = 0; i < SWEPT_VECTORS; i++) end_window(ended[i], sums + i, shape);
-        if (x) store_pixel(&job, groups, x - 1, pair_rows(ended[0], ended[1], &pairing, shape.wide), shape.channels);
+        vec ended[SWEPT_VECTORS];
+        RF_UNROLLED_FOR (int i = 0; i < SWEPT_VECTORS; i++) ended[i] = end_window(sums + i, shape);
+        if (x) store_pixel(&job, groups, x - 1, pair_rows(ended[0], ended[1], &pairing), shape.channels);
     }
 }
 
 static TARGET void across_sweep(const rf_across *job, const uint8_t *const *rows, int count, uint8_t *const *groups) {
-    const bool odd = ((const sweep_plan *)job->plan)->pairs & 1, wide = job->axis->high;
+    const bool odd = ((const sweep_plan *)job->plan)->pairs & 1;
     for (int r = 0; r < count; r += SWEPT_ROWS) {
-#define SWEEP(channels, odd, wide) sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){channels, odd, wide})
-#define SWEEP_LIMBS(channels, odd) (wide ? SWEEP(channels, odd, true) : SWEEP(channels, odd, false))
-#define SWEEP_PARITY(channels) (odd ? SWEEP_LIMBS(channels, true) : SWEEP_LIMBS(channels, false))
-        job->source.channels == 3 ? SWEEP_PARITY(3) : SWEEP_PARITY(4);
-#undef SWEEP_PARITY
-#undef SWEEP_LIMBS
+#define SWEEP(channels, odd) sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){channels, odd})
+        if (job->source.channels == 3)
+            odd ? SWEEP(3, true) : SWEEP(3, false);
+        else
+            odd ? SWEEP(4, true) : SWEEP(4, false);
 #undef SWEEP
     }
 }
@@ -147,9 +138,9 @@ INLINE void sweep_unrolled(const rf_across *job, const uint8_t *const *rows, int
                            int pairs) {
     for (int r = 0; r < count; r += SWEPT_ROWS) {
         if (job->source.channels == 3)
-            sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){3, pairs & 1, false, pairs});
+            sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){3, pairs & 1, pairs});
         else
-            sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){4, pairs & 1, false, pairs});
+            sweep_rows(job, rows + r, groups + r / 2, (sweep_shape){4, pairs & 1, pairs});
     }
 }
 
@@ -166,7 +157,7 @@ static TARGET void across_dense_sweep(const rf_across *job, const uint8_t *const
 bool rf_plan_sweep(rf_across *job, rf_arena *arena) {
     const int pairs = sweep_pairs(job);
     if (!pairs) return false;
-    job->run = !job->axis->high && job->source.step == job->source.channels ? across_dense_sweep : across_sweep;
+    job->run = job->source.step == job->source.channels ? across_dense_sweep : across_sweep;
     plan_sweep(job, arena, pairs);
     return true;
 }

@@ -6,7 +6,6 @@ enum { ENDING, BEGINNING };
 /* What both windows give to the four pixels of a load. */
 typedef struct {
     int16_t low[2][4];
-    int8_t high[2][4];
 } sweep_weights;
 
 /* Near the end of a row, loads begin `skipped` bytes before a pixel. */
@@ -14,9 +13,8 @@ typedef struct {
     int32_t from, skipped;
 } sweep_segment;
 
-/* The high limb takes four pixels of each channel, as bytes. */
 typedef struct {
-    vec first, second, bytes;
+    vec first, second;
 } sweep_masks;
 
 /* Every segment takes `pairs` pairs of pixels. If that is odd, its first load serves one of them. */
@@ -42,7 +40,7 @@ static inline int64_t segment_bytes(int pairs, int step) {
  * those from which it was the fastest on a Zen 3. */
 static int sweep_pairs(const rf_across *job) {
     const rf_axis *axis = job->axis;
-    if (job->source.step == 1 || job->source.channels < 3 || job->count < 2 || axis->clips) return 0;
+    if (job->source.step == 1 || job->source.channels < 3 || job->count < 2 || axis->clips || axis->high) return 0;
     if (axis->taps < (job->source.channels == 3 ? 20 : 14)) return 0;
     int longest = 0;
     for (int x = 0; x <= job->count; x++) {
@@ -64,42 +62,30 @@ static void list_side(sweep_weights *loads, int side, const rf_axis *axis, int o
         const unsigned place = (unsigned)(pixel - origin + (odd && pixel - origin >= 2 ? 2 : 0));
         const bool whole = place % 4 == 0 && pixel + 4 <= stop && !(odd && !place);
         int16_t *low = loads[place / 4].low[side] + place % 4;
-        int8_t *high = loads[place / 4].high[side] + place % 4;
-        if (whole) {
+        if (whole)
             memcpy(low, window.low + pixel - start, 4 * sizeof *low);
-            for (int i = 0; window.high && i < 4; i++) high[i] = (int8_t)window.high[pixel - start + i];
-        } else {
+        else
             *low = window.low[pixel - start];
-            if (window.high) *high = (int8_t)window.high[pixel - start];
-        }
         pixel += whole ? 4 : 1;
     }
 }
 
-static inline bool shares_second(int channels, bool wide) {
-    return channels == 3 && !wide;
-}
-
-INLINE sweep_masks sweep_masks_for(const rf_layout *layout, bool wide) {
-    const bool shares = shares_second(layout->channels, wide);
+INLINE sweep_masks sweep_masks_for(const rf_layout *layout) {
+    const bool shares = layout->channels == 3;
     const uint32_t step = (uint32_t)layout->step;
-    uint32_t masks[3][4];
+    uint32_t masks[2][4];
     for (int i = 0; i < 8; i++) {
         const int channel = shares ? RF_MIN(i / 2, 2) : i % 4 % layout->channels, pair = shares ? i % 2 : i / 4;
         const uint32_t at = (uint32_t)layout->offset[channel] + 2 * (uint32_t)pair * step;
         masks[i / 4][i % 4] = 0x80008000 | at | (at + step) << 16; /* the shuffle clears every other byte */
     }
-    for (int c = 0; c < 4; c++)
-        masks[2][c] = (uint32_t)layout->offset[c % layout->channels] * 0x01010101 + step * 0x03020100;
-    return (sweep_masks){v_load_two_blocks(masks[0], masks[0]), v_load_two_blocks(masks[1], masks[1]),
-                         v_load_two_blocks(masks[2], masks[2])};
+    return (sweep_masks){v_load_two_blocks(masks[0], masks[0]), v_load_two_blocks(masks[1], masks[1])};
 }
 
 static TARGET void plan_sweep(rf_across *job, rf_arena *arena, int pairs) {
     const int step = job->source.step;
     const size_t segments = (size_t)job->count + 1, loads = RF_DIVIDE_UP((size_t)pairs, 2);
-    sweep_plan plan = {pairs, sweep_masks_for(&job->source, job->axis->high)},
-               *kept = job->plan = rf_take(arena, sizeof plan);
+    sweep_plan plan = {pairs, sweep_masks_for(&job->source)}, *kept = job->plan = rf_take(arena, sizeof plan);
     plan.segments = rf_take(arena, segments * sizeof *plan.segments);
     plan.weights = rf_take(arena, segments * loads * sizeof *plan.weights);
     if (rf_arena_full(arena)) return;

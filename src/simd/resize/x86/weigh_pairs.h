@@ -55,19 +55,8 @@ INLINE void sum_outputs(vec *sums, const uint8_t *columns, const rf_axis *axis, 
     }
 }
 
-/* The same for a high limb that has only the middles of the windows. */
-INLINE void sum_with_middles(vec *sums, const column_plan *plan, const rf_axis *axis, ptrdiff_t x, int outputs,
-                             int channels, const rounding *round) {
-    const uint8_t *columns = (const uint8_t *)plan->columns;
-    add_windows(sums, NULL, columns, plan->starts + x, axis->low, NULL, outputs, channels, (size_t)plan->window, round);
-    RF_UNROLLED_FOR (int i = 0; i < outputs * channels; i++) sums[i] = drop_fraction(sums[i], round);
-    add_windows(sums, NULL, columns, plan->middles + x, axis->high, NULL, outputs, channels, (size_t)plan->middle,
-                NULL);
-}
-
 /* Four outputs at a time, to `channels` packed vectors of four values each. */
-INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels, size_t pairs, bool wide,
-                          bool middles) {
+INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels, size_t pairs, bool wide) {
     const column_plan *plan = job->plan;
     const rounding round = rounding_for(job->axis->shift, wide);
     const uint8_t *columns = (const uint8_t *)plan->columns;
@@ -80,10 +69,7 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
         if (!__builtin_constant_p(pairs)) fetch_for_outputs(job, (int)(start - plan->starts), 4);
         RF_UNROLLED_FOR (int j = 0; j < 4; j += together) {
             vec sums[2 * RF_MOST_CHANNELS];
-            if (middles)
-                sum_with_middles(sums, plan, &axis, start - plan->starts + j, together, channels, &round);
-            else
-                sum_outputs(sums, columns, &axis, start + j, together, channels, pairs, &round);
+            sum_outputs(sums, columns, &axis, start + j, together, channels, pairs, &round);
             if (planar)
                 narrow_outputs(words, sums, j, channels, true, &round);
             else
@@ -96,11 +82,11 @@ INLINE void weigh_outputs(const rf_across *job, int first, int end, int channels
 INLINE void weigh_by_pairs(const rf_across *job, int first, int end, int channels, bool wide) {
     const size_t pairs = (size_t)((const column_plan *)job->plan)->window;
     switch (pairs) {
-        case 1: weigh_outputs(job, first, end, channels, 1, wide, false); break;
-        case 2: weigh_outputs(job, first, end, channels, 2, wide, false); break;
-        case 3: weigh_outputs(job, first, end, channels, 3, wide, false); break;
-        case 4: weigh_outputs(job, first, end, channels, 4, wide, false); break;
-        default: weigh_outputs(job, first, end, channels, pairs, wide, false);
+        case 1: weigh_outputs(job, first, end, channels, 1, wide); break;
+        case 2: weigh_outputs(job, first, end, channels, 2, wide); break;
+        case 3: weigh_outputs(job, first, end, channels, 3, wide); break;
+        case 4: weigh_outputs(job, first, end, channels, 4, wide); break;
+        default: weigh_outputs(job, first, end, channels, pairs, wide);
     }
 }
 
@@ -120,41 +106,6 @@ static TARGET void weigh_pairs(const rf_across *job, int first, int end) {
 #undef WEIGH_CHANNELS
 }
 
-static TARGET void weigh_middles(const rf_across *job, int first, int end) {
-    const size_t pairs = (size_t)((const column_plan *)job->plan)->window;
-    if (job->source.channels == 3)
-        weigh_outputs(job, first, end, 3, pairs, true, true);
-    else
-        weigh_outputs(job, first, end, 4, pairs, true, true);
-}
-
-/* The limits are those from which a loop for each limb was the faster on a Zen 3. */
-static TARGET void plan_middles(const rf_across *job, column_plan *plan, rf_arena *arena) {
-    if (!job->axis->high || plan->window < 8 || job->source.channels < 3) return;
-    const int outputs = RF_ROUND_UP(job->count, 4);
-    tap_start *middles = rf_take(arena, (size_t)outputs * sizeof *middles);
-    if (!middles) return;
-    int longest = 1;
-    for (int x = 0; x < outputs; x++) {
-        const int16_t *high = job->axis->high - 1 + plan->starts[x].weights;
-        int first = 0, end = plan->window;
-        while (first < end && !(high[2 * first] | high[2 * first + 1])) first++;
-        while (first < end && !(high[2 * end - 2] | high[2 * end - 1])) end--;
-        middles[x].column = (uint32_t)first;
-        longest = RF_MAX(longest, end - first);
-        if (4 * longest > 3 * plan->window) return;
-    }
-    for (int x = 0; x < outputs; x++) {
-        const uint32_t skipped = RF_MIN(middles[x].column, (uint32_t)(plan->window - longest));
-        middles[x] = (tap_start){plan->starts[x].column + skipped * (uint32_t)job->source.channels * VEC_BYTES,
-                                 plan->starts[x].weights + 2 * skipped};
-    }
-    plan->middles = middles;
-    plan->middle = longest;
-    plan->weigh = weigh_middles;
-}
-
 static TARGET void plan_pairs(rf_across *job, rf_arena *arena) {
-    column_plan *plan = plan_columns(job, arena, 2, weigh_pairs);
-    if (plan && !MULTIPLY_ADD_IS_ONE_STEP) plan_middles(job, plan, arena);
+    plan_columns(job, arena, 2, weigh_pairs);
 }
