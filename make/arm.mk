@@ -39,11 +39,11 @@ $(ARM_PYTHON): | $(PY)
 # Instructions and modelled cycles of the NEON kernels, beside the scalar ones.
 MCA ?= llvm-mca-19
 
-estimate-arm:
+estimate-arm: $(VENV)/.has-demo build
 	@tests/c/provide.sh '$(MCA) --version && qemu-aarch64 -version && aarch64-linux-gnu-gcc --version' \
 		llvm-19 qemu-user $(ARM_PACKAGES)
 	@$(MAKE) -s -j$(CHECK_JOBS) build/c/arm-gcc/workload
-	@$(PYTHON) tests/arm/estimate.py build/c/arm-gcc/workload --mca $(MCA) $(ARGS)
+	@$(PY) -m tests.arm.estimate build/c/arm-gcc/workload --mca $(MCA) $(ARGS)
 
 build/c/arm-gcc/workload: $(patsubst %.c,build/c/arm-gcc/%.o,tests/arm/workload.c $(C_SOURCES))
 	@$(compiler.arm-gcc) $^ -lm -o $@
