@@ -1,4 +1,4 @@
-"""Real checkpoints give the same logits through the stock and the accelerated pipeline."""
+"""Real checkpoints give the same logits and boxes through the stock and the accelerated pipeline."""
 
 import huggingface_hub
 import pytest
@@ -53,3 +53,23 @@ def test_vit(runs, photos, back_end):
     fused = rf.accelerate(stock, strict=True)
     assert_same_logits(*(model(**each(photos, return_tensors="pt")).logits for each in (fused, stock)))
     assert len(runs) == 2
+
+
+@pytest.mark.parametrize("back_end", ["DetrImageProcessor", "DetrImageProcessorPil"])
+@torch.inference_mode()
+def test_detr(runs, photos, back_end):
+    name = need("facebook/detr-resnet-50", "config.json", "preprocessor_config.json", "model.safetensors")
+    model = transformers.DetrForObjectDetection.from_pretrained(name).eval()
+    stock = getattr(transformers, back_end).from_pretrained(name, size={"shortest_edge": 320, "longest_edge": 512})
+    photos = [photos[0].crop((0, 0, 400, 300)), photos[1]]  # of two shapes, so that one is padded
+    ours, theirs = (
+        each.post_process_object_detection(
+            model(**each(photos, return_tensors="pt")), 0.9, [photo.size[::-1] for photo in photos]
+        )
+        for each in (rf.accelerate(stock, strict=True), stock)
+    )
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
+    cat, cup = ({model.config.id2label[label] for label in found["labels"].tolist()} for found in ours)
+    assert "cat" in cat
+    assert "cup" in cup
+    assert runs
