@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from torchvision.transforms.v2 import functional as functionals
+from torchvision.transforms.v2.functional._utils import _KERNEL_REGISTRY
+
 from resizefast._adapters.source import ARRAY, TENSOR
 from resizefast._adapters.tensor import Tensor
 from resizefast._declined import Declined
@@ -21,6 +24,8 @@ def _at_once(name: str, v2: bool) -> Callable[..., Any]:
             raise Declined("it gets an array, or torch is quicker")
         if not v2 and image.tensor_type not in (None, Tensor):
             raise Declined("v1 gets a tv_tensor")
+        if v2 and image.kind == TENSOR and image.tensor_type not in _KERNEL_REGISTRY[getattr(functionals, name)]:
+            raise Declined("torchvision has no kernel for this type")
         EDITS[name](v2, image, *args, **kwargs)
         return image.result()
 

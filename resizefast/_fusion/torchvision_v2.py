@@ -9,6 +9,7 @@ from PIL import Image
 from torchvision import tv_tensors
 from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional
+from torchvision.transforms.v2.functional._utils import _KERNEL_REGISTRY
 
 from resizefast._adapters.source import ARRAY, PIL, PIXELS, PLANES, TENSOR
 from resizefast._declined import Declined
@@ -26,15 +27,13 @@ from resizefast._peers import torchvision
 _IMAGES = (LazyImage, torch.Tensor, Image.Image)
 
 
-# A mask passes through these.
-_COLOURS = {getattr(functional, name): partial(edit, True) for name, edit in V2_EDITS.items()}
 EDITS: dict[Any, Callable[..., Any]] = {
     functional.resize: partial(geometry.resize, True),
     functional.pad: partial(geometry.pad, True),
     functional.crop: geometry.crop,
     functional.center_crop: geometry.center_crop,
     functional.erase: v1.erase_edit,
-    **_COLOURS,
+    **{getattr(functional, name): partial(edit, True) for name, edit in V2_EDITS.items()},
     **{
         getattr(functional, name): v1.warp_edit(getattr(warps, f"v2_{name}"))
         for name in ("rotate", "affine", "perspective")
@@ -47,7 +46,9 @@ def _call(theirs: Callable[..., Any], kernel: Any, value: Any, /, *args: Any, **
         if kernel not in EDITS:
             raise Declined(f"the kernels have no {kernel.__name__}")
         image = lazy(value, True)
-        result = None if image.is_mask and kernel in _COLOURS else EDITS[kernel](image, *args, **kwargs)
+        # A step passes on a type that has no kernel: a mask through colours, and a video through greys.
+        has_kernel = image.kind != TENSOR or image.tensor_type in _KERNEL_REGISTRY[kernel]
+        result = EDITS[kernel](image, *args, **kwargs) if has_kernel else None
     except Declined as reason:
         notes.declined(reason)
     else:

@@ -96,7 +96,7 @@ def test_everything_fuses_on_pil_images(compare, T, data, seed):
 @given(
     steps=st.lists(value_steps(v2) | geometry(v2), min_size=1, max_size=5),
     last=tail(v2, False),
-    kind=st.sampled_from((torch.Tensor, tv_tensors.Image)),
+    kind=st.sampled_from((torch.Tensor, tv_tensors.Image, tv_tensors.Video)),
     seed=seeds,
 )
 def test_everything_but_warps_fuses_on_tensors(compare, steps, last, kind, seed):
@@ -127,6 +127,21 @@ def test_a_pixel_goes_from_the_resize_to_the_float_in_three_calls(compare, isa, 
     assert compare(T.Compose(steps), photo, seeds=range(9)) == set()
     assert len(runs) == 3 * 9
     assert {"across", "colour", "table", "convolve", "convert"} <= runs.take()
+
+
+@pytest.mark.parametrize("kind", [tv_tensors.Image, tv_tensors.Video])
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("step", [v2.RGB(), v2.Grayscale(), v2.Grayscale(3), v2.RandomGrayscale(1)])
+def test_greys_reach_only_the_types_that_torchvision_has_a_kernel_for(compare, kind, channels, step):
+    clip = kind(torch.from_numpy(noise(2, channels, 9, 12)))
+    assert compare(v2.Compose([v2.Resize(7), step]), clip) == set()
+
+
+def test_the_drop_in_for_grey_refuses_a_video_as_torchvision_does():
+    clip = tv_tensors.Video(torch.from_numpy(noise(2, 3, 9, 12)))
+    for functional in (v2.functional, rf.transforms.v2.functional):
+        with pytest.raises(TypeError, match="Video"):
+            functional.rgb_to_grayscale(clip)
 
 
 def test_the_contrast_of_a_large_tensor(compare):
