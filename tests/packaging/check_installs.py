@@ -87,10 +87,10 @@ def test_the_wheel_holds_the_package_and_nothing_else(wheel):
     assert names == tracked | {"resizefast/_engine/_native.abi3.so"}
 
 
-def test_the_extensions_keep_to_the_stable_abi(wheel):
+def test_the_extension_keeps_to_the_stable_abi(wheel):
     report = json.loads(run(sys.executable, "-m", "abi3audit", "--strict", "--report", wheel, cwd=wheel.parent))
     results = [extension["result"] for extension in report["specs"][str(wheel)]["wheel"]]
-    assert [(result["is_abi3"], result["is_abi3_baseline_compatible"]) for result in results] == [(True, True)] * 2
+    assert [(result["is_abi3"], result["is_abi3_baseline_compatible"]) for result in results] == [(True, True)]
 
 
 @pytest.mark.parametrize("numpy", ["1.26", "2"])
