@@ -21,6 +21,8 @@ from resizefast._peers import colour
 
 _MOST_NATIVE_VALUES = 20_480  # up to which torch convolves one plane without oneDNN
 _GIVE_PLANES = ("hue", "equalize", "grey")  # torch keeps the order in memory through the others
+# In v1 and in v2, these give a batch of one its plain stride again.
+_RESTRIDE = (("brightness", "contrast", "saturation", "solarize"), ("invert", "solarize"))
 
 
 def _check_pixels(image: LazyImage) -> None:
@@ -31,6 +33,8 @@ def _check_pixels(image: LazyImage) -> None:
 def _on_tensor(v2: bool, image: LazyImage, name: str, argument: float = 0) -> None:
     _check_pixels(image)
     operation = Operation(colour.kind_of(name), colour.torchvision_flags(name, v2), argument)
+    if name in _RESTRIDE[v2] and not image.table:
+        image.was_reshaped = False
     if name == "contrast":  # torch rounds its sum, and the ends of its loops, in ways that can change a byte
         image.operate_now(operation)
     else:

@@ -144,6 +144,16 @@ def test_the_drop_in_for_grey_refuses_a_video_as_torchvision_does():
             functional.rgb_to_grayscale(clip)
 
 
+@pytest.mark.parametrize("T", [v1, v2])
+def test_a_batch_of_one_gets_the_stride_that_decides_a_later_layout(compare, T):
+    image = tensor_of(3)[None]
+    jitters = [T.ColorJitter(**{name: 0.3}) for name in ("brightness", "contrast", "saturation", "hue")]
+    values = [T.RandomInvert(1), T.RandomPosterize(4, 1), T.RandomSolarize(99, 1), T.RandomAutocontrast(1)]
+    for step in (*jitters, *values, T.RandomEqualize(1), T.RandomAdjustSharpness(2, 1), T.GaussianBlur(3)):
+        compare(T.Compose([step, T.Pad(2)]), image)
+        assert rf.accelerate(step)(image).stride() == step(image).stride(), step
+
+
 def test_the_contrast_of_a_large_tensor(compare):
     image = torch.from_numpy(noise(3, 500, 600))
     compare(v2.Compose([v2.ColorJitter(0.3, 0.5), v2.RandomHorizontalFlip(1)]), image, seeds=range(12))
