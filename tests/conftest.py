@@ -30,7 +30,7 @@ class Runs(list):
     def take(self):
         """Return the kernels that ran since the last look, having checked that some did, and in the chosen set."""
         assert self, "no kernel ran"
-        assert {report & 0xFF for report in self} == {native.isa}
+        assert {report & 0xF for report in self} == {native.isa}
         names = {name for name, bit in KERNEL_BITS.items() if any(report & bit for report in self)}
         self.clear()
         return names
@@ -43,7 +43,7 @@ def runs(monkeypatch):
     def recording_call(*arguments):
         report = call(*arguments)
         reports.append(report)
-        _sets_that_ran.add(native.isa_name(report & 0xFF))
+        _sets_that_ran.add(native.isa_name(report & 0xF))
         return report
 
     monkeypatch.setattr(native, "call", recording_call)

@@ -83,6 +83,7 @@ typedef struct {
 } rf_resize_request;
 
 enum {
+    RF_RAN_STACKS = 0x80, /* AVX2's horizontal pass for long windows */
     RF_RAN_ACROSS = 0x100,
     RF_RAN_DOWN = 0x200,
     RF_RAN_DOWN_FIRST = 0x400,

@@ -47,7 +47,7 @@ typedef struct {
     void *scratch;
     size_t scratch_bytes;
     size_t needed;
-    int ran; /* the rf_isa of the call's kernels in the low byte, and an RF_RAN bit for each that it used */
+    int ran; /* the rf_isa of the call's kernels in the low 4 bits, and an RF_RAN bit for each that it used */
 } rf_workspace;
 
 #endif

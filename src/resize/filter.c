@@ -69,8 +69,7 @@ static void run_both_passes(rf_tile *tile, const rf_feed *feed, const rf_writer 
     uint8_t *groups = rf_take(&tile->arena, ring_size * pitch + RF_GROUP_OVERREAD);
     if (rf_arena_full(&tile->arena)) return;
     for (int i = 0; i < ring_size; i++) ring[i] = ring[ring_size + i] = groups + i * pitch;
-    tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN | (job.run != kernels->across ? RF_RAN_DIRECT : 0) |
-                 (job.down != kernels->down ? RF_RAN_INTERPOLATE : 0);
+    tile->ran |= RF_RAN_ACROSS | RF_RAN_DOWN | job.ran;
 
     rf_track track = rf_track_begin(down, tile->top, height, job.group_rows);
     for (int next = 0; track.made < height;) {

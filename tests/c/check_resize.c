@@ -225,7 +225,7 @@ int main(void) {
         rf_axis_free(r.down.plan);
         rf_axis_free(r.across.plan);
     }
-    check_set_ran(RF_AVX2, RF_RAN_DIRECT | RF_RAN_INTERPOLATE);
+    check_set_ran(RF_AVX2, RF_RAN_DIRECT | RF_RAN_INTERPOLATE | RF_RAN_STACKS);
 #if RF_HAS_X86
     if (rf_cpu_has_vbmi()) check_set_ran(RF_AVX512, RF_RAN_DIRECT);
 #endif

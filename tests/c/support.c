@@ -95,7 +95,7 @@ bool check_wants(rf_isa isa) {
 }
 
 void check_ran(rf_isa isa, int64_t report) {
-    CHECK(report >= 0 && (report & 0xff) == isa, "asked for %s, but the report is %#llx", rf_isa_name(isa),
+    CHECK(report >= 0 && (report & 0xf) == isa, "asked for %s, but the report is %#llx", rf_isa_name(isa),
           (long long)report);
     kernels_run[isa] |= report;
     runs[isa]++;

@@ -98,17 +98,17 @@ def test_the_kernels_that_run(isa, runs, mode, size, interpolation, kernels):
 
 @pytest.mark.parametrize("isa", ["avx2"], indirect=True)
 @pytest.mark.parametrize(
-    ("mode", "width", "interpolation", "direct"),
+    ("mode", "width", "interpolation", "kernel"),
     [
-        *((mode, width, "bilinear", True) for mode in ("L", "RGB", "CMYK") for width in (700, 250, 140)),
-        *((mode, width, "bilinear", mode != "L") for mode in ("L", "RGB", "CMYK") for width in (22, 19)),
-        ("RGB", 22, "lanczos", False),
+        *((mode, width, "bilinear", "direct") for mode in ("L", "RGB", "CMYK") for width in (700, 250, 140)),
+        *((mode, width, "bilinear", "stacks") for mode in ("L", "RGB", "CMYK") for width in (22, 19)),
+        ("RGB", 22, "lanczos", "stacks"),
     ],
 )
-def test_when_avx2_does_without_transposing(isa, runs, mode, width, interpolation, direct):
+def test_the_horizontal_pass_that_avx2_chooses(isa, runs, mode, width, interpolation, kernel):
     image = pil_noise(mode, 300, 300)
     ours = rf.resize(image, (280, width), interpolation)
-    assert ("direct" in runs.take()) == direct
+    assert runs.take() & {"direct", "stacks"} == {kernel}
     assert_same(ours, by_pillow(image, (280, width), interpolation))
 
 

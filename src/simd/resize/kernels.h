@@ -89,6 +89,7 @@ struct rf_across {
     int strip_rows, group_rows;
     rf_strip_kernel *run;
     rf_down_kernel *down;
+    int ran; /* their RF_RAN bits */
     void *plan;
 };
 

@@ -12,6 +12,7 @@
 static void plan_across(rf_across *job, rf_arena *arena) {
     if (permutes_suit(job)) {
         job->run = across_permutes;
+        job->ran = RF_RAN_DIRECT;
         plan_permutes(job, arena);
     } else {
         (quads_suit(job->axis) ? plan_quads : plan_pairs)(job, arena);

@@ -152,6 +152,7 @@ TARGET bool rf_plan_direct(rf_across *job, rf_arena *arena) {
     plan.places = rf_take(arena, (size_t)steps * sizeof *plan.places);
     plan.tables = rf_take(arena, (size_t)steps * (1 + (plan.shape.pairs << wide)) * sizeof(vec));
     job->run = kernel->run[wide][job->axis->clips];
+    job->ran = RF_RAN_DIRECT;
     if (rf_arena_full(arena)) return true;
     *kept = plan;
     list_steps(job, kept);

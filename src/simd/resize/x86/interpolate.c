@@ -113,6 +113,7 @@ TARGET bool rf_plan_interpolation(rf_across *job, rf_arena *arena) {
     if (!can_interpolate(job)) return false;
     job->run = across_interpolating;
     job->down = down_interpolating;
+    job->ran = RF_RAN_DIRECT | RF_RAN_INTERPOLATE;
     job->group_rows = 1;
     job->strip_rows = ROWS;
     plan_interpolation(job, arena);

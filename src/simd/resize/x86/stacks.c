@@ -319,6 +319,7 @@ bool rf_plan_stacks(rf_across *job, rf_arena *arena) {
     job->run = source->step > 1        ? source->channels == 4 ? across_four_channels : across_three_channels
                : units_of(source) == 1 ? across_one_plane
                                        : across_three_planes;
+    job->ran = RF_RAN_STACKS;
     plan_stacks(job, arena);
     return true;
 }

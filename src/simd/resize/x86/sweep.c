@@ -158,6 +158,7 @@ bool rf_plan_sweep(rf_across *job, rf_arena *arena) {
     const int pairs = sweep_pairs(job);
     if (!pairs) return false;
     job->run = job->source.step == job->source.channels ? across_dense_sweep : across_sweep;
+    job->ran = RF_RAN_DIRECT;
     plan_sweep(job, arena, pairs);
     return true;
 }
