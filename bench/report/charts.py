@@ -76,8 +76,10 @@ def files(results: Results) -> Figure:
     canvas = Canvas(figsize=(9.5, 1.4 + 0.24 * len(cases)), layout="constrained")
     axes = canvas.subplots()
     gains = [case.ratio(STOCK, case.first_of_ours) or 0 for case in cases]
-    bars = axes.barh([case.title for case in cases], gains, 0.7, color=WIN, label="resizefast: the same bytes")
-    axes.bar_label(bars, [times(gain) for gain in gains], padding=4, weight="bold")
+    axes.barh([case.title for case in cases], gains, 0.7, color=WIN, label="resizefast: the same bytes")
+    for y, (case, gain) in enumerate(zip(cases, gains, strict=True)):
+        beyond_marks = max(case.ratio(STOCK, name) or 0 for name in case.timings), y
+        axes.annotate(times(gain), beyond_marks, (6, 0), textcoords="offset points", va="center", weight="bold")
     peers = dict.fromkeys(name for case in cases for name, timing in case.timings.items() if not timing.ours)
     for peer, marker in zip((peer for peer in peers if peer != STOCK), "oDs^v", strict=False):
         points = [(case.ratio(STOCK, peer), y) for y, case in enumerate(cases) if peer in case.timings]
