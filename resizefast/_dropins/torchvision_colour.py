@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from torchvision.transforms.v2 import functional as functionals
-from torchvision.transforms.v2.functional._utils import _KERNEL_REGISTRY
-
 from resizefast._adapters.source import ARRAY, TENSOR
 from resizefast._adapters.tensor import Tensor
 from resizefast._declined import Declined
 from resizefast._lazy.image import LazyImage
 from resizefast._lazy.torchvision_colour import EDITS
+from resizefast._peers.torchvision import has_kernel
 
 _ONE_TORCH_KERNEL = ("invert", "posterize")  # alone, these are quicker in torch
 
@@ -24,7 +22,7 @@ def _at_once(name: str, v2: bool) -> Callable[..., Any]:
             raise Declined("it gets an array, or torch is quicker")
         if not v2 and image.tensor_type not in (None, Tensor):
             raise Declined("v1 gets a tv_tensor")
-        if v2 and image.kind == TENSOR and image.tensor_type not in _KERNEL_REGISTRY[getattr(functionals, name)]:
+        if v2 and image.kind == TENSOR and not has_kernel(name, image.tensor_type):
             raise Declined("torchvision has no kernel for this type")
         EDITS[name](v2, image, *args, **kwargs)
         return image.result()

@@ -9,7 +9,6 @@ from PIL import Image
 from torchvision import tv_tensors
 from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional
-from torchvision.transforms.v2.functional._utils import _KERNEL_REGISTRY
 
 from resizefast._adapters.source import ARRAY, PIL, PIXELS, PLANES, TENSOR
 from resizefast._declined import Declined
@@ -46,9 +45,8 @@ def _call(theirs: Callable[..., Any], kernel: Any, value: Any, /, *args: Any, **
         if kernel not in EDITS:
             raise Declined(f"the kernels have no {kernel.__name__}")
         image = lazy(value, True)
-        # A step passes on a type that has no kernel: a mask through colours, and a video through greys.
-        has_kernel = image.kind != TENSOR or image.tensor_type in _KERNEL_REGISTRY[kernel]
-        result = EDITS[kernel](image, *args, **kwargs) if has_kernel else None
+        passes_through = image.kind == TENSOR and not torchvision.has_kernel(kernel.__name__, image.tensor_type)
+        result = None if passes_through else EDITS[kernel](image, *args, **kwargs)
     except Declined as reason:
         notes.declined(reason)
     else:

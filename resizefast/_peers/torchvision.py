@@ -109,3 +109,11 @@ def _choose(kind: str, labels: str | None, interpolation: Any, antialias: Any, v
         name = labels  # these tell a mask no interpolation, not even the other nearest
     name = filter_for(name, labels)
     return _tensor_convention(name, bool(antialias) and name not in NEAREST_NAMES)
+
+
+def has_kernel(name: str, tensor_type: type) -> bool:
+    """Say whether a functional of v2 takes this type. None of the colours takes a mask, and the greys take no video."""
+    try:
+        return tensor_type in functional._utils._KERNEL_REGISTRY[getattr(functional, name)]
+    except (AttributeError, KeyError):
+        raise Declined("this release of torchvision keeps its kernels elsewhere") from None
