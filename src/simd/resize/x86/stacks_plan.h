@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     vec gather, gather_spare;
     int origin;      /* the pixel, counted from the row pointers, at which pair 0 begins */
-    int longest;     /* window, in pairs */
     int batch, room; /* outputs in a turn; pairs that `stacks` holds */
     vec *stacks;
     vec *results; /* of a batch of planes */
@@ -68,13 +67,14 @@ static TARGET void plan_stacks(rf_across *job, rf_arena *arena) {
     const int count = job->count, units = units_of(&job->source);
     const int64_t pixels = rf_end(axis, job->first + count - 1) - job->origin;
     stack_plan plan = {stack_gather(&job->source, false), stack_gather(&job->source, true),
-                       .origin = rf_pair_origin(axis, job->first, count) - job->origin, .longest = axis->taps / 2 + 1};
+                       .origin = rf_pair_origin(axis, job->first, count) - job->origin};
     const int64_t batch = RF_MIN(BATCH_PIXELS * (job->source.step == 1 ? 2 : 1) * count / pixels, BATCH_PIXELS);
     plan.batch = job->source.step == 1 ? (int)RF_ROUND_UP(RF_MAX(batch, 1), VEC_INTS) : (int)RF_MAX(batch, 1);
     int farthest = 0;
     for (int x = job->first, last = x + count - 1; x <= last; x += plan.batch)
         farthest = RF_MAX(farthest, axis->start[RF_MIN(x + plan.batch - 1, last)] - axis->start[x]);
-    plan.room = RF_MAX(farthest / 2 + 1 + 2 * plan.longest + BLOCK_PAIRS, STACK_BUDGET / (units * VEC_BYTES));
+    const int window_pairs = axis->taps / 2 + 1;
+    plan.room = RF_MAX(farthest / 2 + 1 + 2 * window_pairs + BLOCK_PAIRS, STACK_BUDGET / (units * VEC_BYTES));
 
     stack_plan *kept = job->plan = rf_take(arena, sizeof plan);
     plan.windows = rf_take(arena, (size_t)count * sizeof *plan.windows);
